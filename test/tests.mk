@@ -1,0 +1,70 @@
+# Tests and checks. docs/development.md says what each one covers.
+
+# The distribution's Python, which is the one that sees its python3-* packages.
+PYTHON ?= /usr/bin/python3
+VENV   := build/venv
+PYTEST  = PPING=$(abspath $(BUILD)/pping) $(PYTHON) -m pytest -q -rs -p no:cacheprovider
+CLANG  := 19
+
+UNIT_SOURCES := $(wildcard test/unit/*/*.cpp test/support/*.cpp)
+
+.PHONY: check check-asan check-tsan check-services golden deps-all format lint tidy
+
+$(BUILD)/test/%.o: INCLUDES += -Itest -DPPING_TEST_DIR='"$(CURDIR)/test"'
+# Test code gains nothing from the optimizer, and compiles in half the time without it.
+$(BUILD)/test/unit/%.o: INSTRUMENT += -O0 -U_FORTIFY_SOURCE
+
+$(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(BUILD)/libpping.a
+	$(LINK) $^ -lgmock -lgtest -lgtest_main $(LIBS) -o $@
+
+check: $(BUILD)/pping $(BUILD)/unit-tests
+	$(BUILD)/unit-tests --gtest_brief=1
+	$(PYTEST) test/cli test/live
+
+SANITIZED := HARDENING= CXXFLAGS='-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS'
+
+check-asan:
+	PPING_SANITIZER=address $(MAKE) check BUILD=build/asan $(SANITIZED) \
+	    LDFLAGS=-fsanitize=address,undefined \
+	    CPPFLAGS='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
+check-tsan:
+	PPING_SANITIZER=thread TSAN_OPTIONS=halt_on_error=1 $(MAKE) check BUILD=build/tsan \
+	    $(SANITIZED) LDFLAGS=-fsanitize=thread CPPFLAGS=-fsanitize=thread
+
+check-services: PYTHON = $(VENV)/bin/python
+check-services: $(BUILD)/pping
+	$(PYTEST) test/services
+
+golden: $(BUILD)/pping
+	UPDATE_GOLDEN=1 $(PYTEST) test/cli/test_golden.py
+
+deps-all:
+	@packaging/install-packages packaging/packages/*.txt
+	$(PYTHON) -m venv --system-site-packages $(VENV)
+	$(VENV)/bin/pip install --quiet -r test/requirements.txt
+
+CXX_FILES    = $(shell find src test -name '*.[ch]pp')
+scripts      = $(shell grep -rlE '^#!.*$(1)' .ci packaging systemd test --exclude-dir=__pycache__)
+SHIPPED_PY   = $(filter-out test/%,$(call scripts,python))
+
+format:
+	clang-format-$(CLANG) -i $(CXX_FILES)
+	$(VENV)/bin/ruff format . $(SHIPPED_PY)
+
+lint: tidy
+	clang-format-$(CLANG) --dry-run --Werror $(CXX_FILES)
+	shellcheck $(call scripts,sh)
+	$(VENV)/bin/ruff format --check . $(SHIPPED_PY)
+	$(VENV)/bin/ruff check . $(SHIPPED_PY)
+	$(if $(SHIPPED_PY),$(VENV)/bin/mypy --strict --scripts-are-modules $(SHIPPED_PY))
+
+tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.cpp,$(CXX_FILES)))
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.hpp,$(CXX_FILES)) | $(GENERATED)
+	@echo "TIDY $<"
+	@clang-tidy-$(CLANG) --quiet $< -- -std=c++20 -fno-caret-diagnostics $(INCLUDES) -Itest \
+	    -DPPING_TEST_DIR='"test"'
+	@mkdir -p $(@D) && touch $@
+
+include $(wildcard test/*/*.mk)
