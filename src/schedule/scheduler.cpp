@@ -1,0 +1,149 @@
+#include "schedule/scheduler.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace pping {
+
+Scheduler::Scheduler(std::size_t pooled_nodes) : pool_(pooled_nodes) {
+    for (auto& level : wheel_) {
+        for (Slot& slot : level) {
+            for (Link& lane : slot) lane = {&lane, &lane};
+        }
+    }
+}
+
+bool Scheduler::schedule(Event& event, Duration time, std::uint16_t data) {
+    Node* node = &event;
+    if (node->next) {
+        const Handle handle = pool_.create();
+        if (handle == Handle::none) return false;
+        PooledNode& pooled = pool_[handle];
+        pooled.pooled = 1;
+        pooled.handle = handle;
+        pooled.event = &event;
+        pooled.referrer = &event.further_;
+        pooled.sibling = std::exchange(event.further_, &pooled);
+        if (pooled.sibling) pooled.sibling->referrer = &pooled.sibling;
+        node = &pooled;
+    }
+    const Duration bounded = std::clamp(time, Duration{}, Duration::max() - tick);
+    const auto due = static_cast<std::uint64_t>((bounded + tick - 1ns) / tick);
+    node->due = std::max(due, current_) & ((std::uint64_t{1} << 47) - 1);
+    node->data = data;
+    file(*node);
+    return true;
+}
+
+void Scheduler::cancel(Event& event) {
+    if (event.next) unlink(event);
+    while (event.further_) {
+        unlink(*event.further_);
+        release(*event.further_);
+    }
+}
+
+std::optional<Scheduler::Booking> Scheduler::soonest() const {
+    for (unsigned level = 0; level < levels; ++level) {
+        for (std::uint64_t bits = occupied_[level]; bits != 0; bits &= bits - 1) {
+            Node* best = nullptr;
+            for (const Link& lane : wheel_[level][static_cast<unsigned>(std::countr_zero(bits))]) {
+                if (lane.next == &lane) continue;
+                auto* first = static_cast<Node*>(lane.next);
+                if (!best || first->due < best->due) best = first;
+            }
+            if (best) return booking_of(*best);
+        }
+    }
+    return std::nullopt;
+}
+
+void Scheduler::unlink(Link& link) {
+    link.previous->next = link.next;
+    link.next->previous = link.previous;
+    link.next = nullptr;
+}
+
+Scheduler::Booking Scheduler::booking_of(Node& node) {
+    Event* event = node.pooled ? static_cast<PooledNode&>(node).event : static_cast<Event*>(&node);
+    return {event, static_cast<std::uint16_t>(node.data)};
+}
+
+/// A node belongs to the level of the highest digit in which its time differs from the present.
+void Scheduler::file(Node& node) {
+    const std::uint64_t due = node.due;
+    const auto level =
+        static_cast<unsigned>(63 - std::countl_zero((due ^ current_) | 1)) / slot_bits;
+    const Position position{level, static_cast<unsigned>(due >> (level * slot_bits)) % slots};
+    Link& lane = wheel_[level][position.slot][next_lane_in_++ % lanes];
+    node.next = &lane;
+    node.previous = std::exchange(lane.previous, &node);
+    node.previous->next = &node;
+    occupied_[level] |= std::uint64_t{1} << position.slot;
+    next_check_ = std::min(next_check_, tick * static_cast<std::int64_t>(start_of(position)));
+}
+
+void Scheduler::release(Node& node) {
+    if (!node.pooled) return;
+    auto& pooled = static_cast<PooledNode&>(node);
+    *pooled.referrer = pooled.sibling;
+    if (pooled.sibling) pooled.sibling->referrer = pooled.referrer;
+    pool_.destroy(pooled.handle);
+}
+
+Scheduler::Node* Scheduler::take_from(Slot& slot) {
+    for (unsigned tried = 0; tried < lanes; ++tried) {
+        Link& lane = slot[next_lane_out_++ % lanes];
+        if (lane.next == &lane) continue;
+        auto* node = static_cast<Node*>(lane.next);
+        __builtin_prefetch(node->next);
+        unlink(*node);
+        return node;
+    }
+    return nullptr;
+}
+
+std::optional<Scheduler::Position> Scheduler::first_occupied() const {
+    for (unsigned level = 0; level < levels; ++level) {
+        if (occupied_[level] == 0) continue;
+        return Position{level, static_cast<unsigned>(std::countr_zero(occupied_[level]))};
+    }
+    return std::nullopt;
+}
+
+std::uint64_t Scheduler::start_of(Position position) const {
+    const unsigned shift = position.level * slot_bits;
+    return ((current_ >> shift & ~std::uint64_t{slots - 1}) | position.slot) << shift;
+}
+
+std::optional<Scheduler::Booking> Scheduler::take_due(Duration now, std::size_t& budget) {
+    while (budget > 0) {
+        const std::optional<Position> position = cascading_ ? cascading_ : first_occupied();
+        if (!position) {
+            next_check_ = Duration::max();
+            break;
+        }
+        const std::uint64_t start = start_of(*position);
+        next_check_ = tick * static_cast<std::int64_t>(start);
+        if (next_check_ > now) break;
+        current_ = start;
+
+        Slot& slot = wheel_[position->level][position->slot];
+        if (position->level > 0) cascading_ = position;
+        while (Node* node = take_from(slot)) {
+            --budget;
+            if (position->level == 0) {
+                const Booking booking = booking_of(*node);
+                release(*node);
+                return booking;
+            }
+            file(*node);
+            if (budget == 0) return std::nullopt;
+        }
+        occupied_[position->level] &= ~(std::uint64_t{1} << position->slot);
+        cascading_.reset();
+    }
+    return std::nullopt;
+}
+
+}  // namespace pping
