@@ -1,0 +1,23 @@
+#pragma once
+
+// Text from users and files, made harmless for the place it is written to.
+
+#include <string>
+#include <string_view>
+
+namespace pping {
+
+/// Valid UTF-8 with no control characters, each of which becomes '?', as does each stray byte.
+std::string printable(std::string_view text);
+
+/// One field of a space-separated line: printable, with '_' for a space.
+std::string as_word(std::string_view text);
+
+/// A JSON string with its quotes. It is also safe inside an HTML script element.
+std::string as_json(std::string_view text);
+
+/// A CSV field, quoted if it needs to be. A leading apostrophe keeps a spreadsheet from taking
+/// the text for a formula.
+std::string as_csv(std::string_view text);
+
+}  // namespace pping

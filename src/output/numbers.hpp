@@ -1,0 +1,28 @@
+#pragma once
+
+// Numbers as the line formats spell them. Each writer returns the end of its text, and none takes
+// a negative value.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "base/time.hpp"
+
+namespace pping {
+
+/// The room that each writer needs.
+inline constexpr std::size_t number_room = 24;
+
+char* write_count(char* to, std::uint64_t count);
+
+/// Seconds with six decimals, cut from the integer: "0.012300".
+char* write_seconds(char* to, Duration duration);
+
+/// Three significant digits and a unit: "8.70ms", " 123ms", "1.50s".
+char* write_rounded(char* to, Duration duration);
+
+/// The same as a string, without the leading space.
+std::string rounded(Duration duration);
+
+}  // namespace pping
