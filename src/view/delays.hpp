@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "view/figures.hpp"
+#include "view/histogram.hpp"
+
+namespace pping {
+
+/// The two distributions of a group.
+struct Delays {
+    Histogram rtt;
+    Histogram added;
+
+    void add(const Reading& reading) {
+        rtt.add(reading.rtt);
+        if (reading.added) added.add(*reading.added);
+    }
+
+    void merge(const Delays& other) {
+        rtt.merge(other.rtt);
+        added.merge(other.added);
+    }
+
+    std::optional<Duration> figure(Figure which) const {
+        const FigureColumn& column = column_of(which);
+        return (column.of_added_delay ? added : rtt).percentile(column.percent);
+    }
+};
+
+}  // namespace pping

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "output/labels.hpp"
+#include "rtt/sample.hpp"
+#include "view/aggregator.hpp"
+#include "view/health.hpp"
+#include "view/view_settings.hpp"
+
+namespace pping {
+
+/// The views that the user asked for, and the aggregator behind them.
+class Views {
+public:
+    /// Opens all that may need privileges, and starts no thread. Throws Failure.
+    Views(const ViewSettings& settings, Notify notify);
+    ~Views();
+
+    /// Starts the threads. The terminal view calls `request_stop` when the user quits.
+    void start(std::function<void()> request_stop);
+
+    void add(std::span<const Sample> samples, const Labels& labels) {
+        aggregator_->add(samples, labels);
+    }
+    void update(Timestamp now, const Health& health) { aggregator_->update(now, health); }
+
+    /// Reads the groups file again. If it is bad, says so and keeps the names that it has.
+    void reload();
+
+    /// A replay waits while the terminal view is paused.
+    bool paused() const;
+
+    /// False if there is no terminal view to show it. Safe to call from any thread.
+    bool show_notice(std::string_view text);
+
+    /// Stops the threads, restores the terminal and writes the report. Gives the summary, if one
+    /// was asked for. Throws Failure.
+    std::string finish();
+
+private:
+    ViewSettings settings_;
+    Notify notify_;
+    std::unique_ptr<Aggregator> aggregator_;
+};
+
+}  // namespace pping
