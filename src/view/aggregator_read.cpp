@@ -7,15 +7,6 @@
 #include "view/aggregator.hpp"
 
 namespace pping {
-namespace {
-
-/// A group with no value for the order comes last.
-std::int64_t score_of(const Delays& delays, Order order) {
-    if (!order) return static_cast<std::int64_t>(delays.rtt.count());
-    return delays.figure(*order).value_or(Duration{-1}).count();
-}
-
-}  // namespace
 
 template <class Value, class Visit>
 void Aggregator::read_each(const GroupTable<Value>& table, Visit visit) const {
@@ -52,8 +43,8 @@ Aggregator::Ranking Aggregator::rank(Order order, std::size_t count, Period peri
             ranking.collective.push_back(entry.key);
             return;
         }
-        const Candidate candidate{period == Period::recent ? score_of(recent_delays(group), order)
-                                                           : score_of(group.delays, order),
+        const Candidate candidate{period == Period::recent ? recent_delays(group).score(order)
+                                                           : group.delays.score(order),
                                   entry.place, entry.key};
         if (best.size() == count) {
             ++ranking.left_out;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "view/figures.hpp"
@@ -25,6 +26,12 @@ struct Delays {
     std::optional<Duration> figure(Figure which) const {
         const FigureColumn& column = column_of(which);
         return (column.of_added_delay ? added : rtt).percentile(column.percent);
+    }
+
+    /// What the order sorts by. Without a value it is below that of any group that has one.
+    std::int64_t score(Order order) const {
+        if (!order) return static_cast<std::int64_t>(rtt.count());
+        return figure(*order).value_or(Duration{-1}).count();
     }
 };
 

@@ -1,19 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
 #include "base/required.hpp"
 #include "view/aggregator.hpp"
+#include "view/http_server.hpp"
 #include "view/summary.hpp"
 
 namespace pping {
-
-struct ListenAddress {
-    Required<std::string> host;  // numeric
-    Required<std::uint16_t> port;
-};
 
 struct ViewSettings {
     Required<std::optional<SummarySettings>> summary;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,7 +12,10 @@
 #include "rtt/sample.hpp"
 #include "view/aggregator.hpp"
 #include "view/health.hpp"
+#include "view/report_file.hpp"
+#include "view/top_view.hpp"
 #include "view/view_settings.hpp"
+#include "view/web_view.hpp"
 
 namespace pping {
 
@@ -20,7 +24,6 @@ class Views {
 public:
     /// Opens all that may need privileges, and starts no thread. Throws Failure.
     Views(const ViewSettings& settings, Notify notify);
-    ~Views();
 
     /// Starts the threads. The terminal view calls `request_stop` when the user quits.
     void start(std::function<void()> request_stop);
@@ -34,10 +37,10 @@ public:
     void reload();
 
     /// A replay waits while the terminal view is paused.
-    bool paused() const;
+    bool paused() const { return top_ && top_->paused(); }
 
     /// False if there is no terminal view to show it. Safe to call from any thread.
-    bool show_notice(std::string_view text);
+    bool show_notice(std::string_view text) { return top_ && top_->show_notice(text); }
 
     /// Stops the threads, restores the terminal and writes the report. Gives the summary, if one
     /// was asked for. Throws Failure.
@@ -47,6 +50,9 @@ private:
     ViewSettings settings_;
     Notify notify_;
     std::unique_ptr<Aggregator> aggregator_;
+    std::optional<ReportFile> report_;
+    std::optional<WebView> web_;
+    std::optional<TopView> top_;
 };
 
 }  // namespace pping

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pping {
+
+struct CsvRow {
+    std::size_t line;  // where it starts, from 1
+    /// With white space trimmed and each run of it made one space, and no empty cells at the end.
+    std::vector<std::string> cells;
+};
+
+struct CsvFault {
+    std::size_t line;
+    std::string_view cause;
+};
+
+/// Gives each row that is not empty to `take`, until that returns false or the text is faulty.
+std::optional<CsvFault> read_csv(std::string_view text, char separator,
+                                 const std::function<bool(const CsvRow&)>& take);
+
+}  // namespace pping
