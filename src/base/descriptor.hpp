@@ -2,9 +2,14 @@
 
 #include <unistd.h>
 
+#include <functional>
 #include <utility>
 
 namespace pping {
+
+/// Waits until a descriptor has one of poll's events. False if the run is ending instead. Readers
+/// and writers block only through this, so that signals and timers are served meanwhile.
+using Wait = std::function<bool(int fd, short events)>;
 
 /// Owns a file descriptor.
 class Descriptor {

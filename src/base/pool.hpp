@@ -57,6 +57,7 @@ public:
     T& operator[](Handle handle) const { return *static_cast<T*>(place(handle)); }
 
     std::size_t size() const { return size_; }
+    std::size_t limit() const { return limit_; }
     bool full() const { return size_ == limit_; }
 
     /// Visits every object in the order of its place. For the end of a run: it is a full sweep.

@@ -49,6 +49,9 @@ public:
     std::size_t size() const { return entries_.size(); }
     bool full() const { return entries_.full(); }
 
+    /// Any entry of a full table, by a number that may be of any size.
+    Entry& pick(std::size_t number) const { return entries_[static_cast<Handle>(number % size())]; }
+
     /// In an order that does not depend on the hash.
     template <class Visit>
     void for_each(Visit visit) {

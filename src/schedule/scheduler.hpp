@@ -60,11 +60,13 @@ public:
 
     /// Calls `fire(event, data)` for what is due by `now`. `budget` bounds the nodes handled, so a
     /// mass expiry can be spread over many calls. `fire` may schedule and cancel.
+    /// Returns what is left of the budget.
     template <class Fire>
-    void check(Duration now, Fire fire, std::size_t budget = unlimited) {
+    std::size_t check(Duration now, Fire fire, std::size_t budget = unlimited) {
         while (now >= next_check_ && budget > 0) {
             if (const auto due = take_due(now, budget)) fire(*due->event, due->data);
         }
+        return budget;
     }
 
     /// Nothing fires before this time, so a caller may sleep until then.

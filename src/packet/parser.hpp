@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "packet/frame.hpp"
+#include "packet/protocol.hpp"
+#include "packet/segment.hpp"
+#include "packet/verdict.hpp"
+
+namespace pping {
+
+/// The most headers that the parser follows in one frame.
+inline constexpr int deepest_nesting = 32;
+
+/// Finds the innermost TCP segment. `segment` is complete only if the verdict is `tcp`.
+Verdict parse(const Frame& frame, Segment& segment) noexcept;
+
+/// The frame from its outermost IP header on, or nothing if it has none.
+Bytes outer_ip_packet(const Frame& frame);
+
+bool is_supported(LinkType link);
+
+/// The numbers of one registry that the parser can look inside.
+std::vector<std::uint16_t> known_numbers(Registry registry);
+
+}  // namespace pping
