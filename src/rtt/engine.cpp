@@ -1,0 +1,191 @@
+#include "rtt/engine.hpp"
+
+#include <algorithm>
+
+namespace pping {
+namespace {
+
+/// How long a closed connection stays, so that its stragglers do not start a new one.
+constexpr Duration linger = 2s;
+
+}  // namespace
+
+Engine::Engine(const EngineSettings& settings)
+    : settings_(settings),
+      clock_(settings.flow_max_idle + settings.flow_max_age + settings.stamp_max_age + linger),
+      connections_(settings.max_flows),
+      matcher_(settings, results_),
+      expendable_(settings.max_flows),
+      established_(2 * settings.max_flows) {
+    if (settings.mode == Mode::classic) {
+        classic_ = std::make_unique<ClassicMatcher>(settings, clock_, results_);
+    }
+}
+
+void Engine::flush() {
+    // Three passes, so that the batch waits for its slots together, and then for its connections.
+    std::array<std::uint64_t, std::tuple_size_v<decltype(batch_)>> hashes;
+    const std::size_t size = std::exchange(batch_size_, 0);
+    for (std::size_t i = 0; i < size; ++i) {
+        hashes[i] = connections_.hash(batch_[i].connection);
+        connections_.prefetch_slot(hashes[i]);
+    }
+    for (std::size_t i = 0; i < size; ++i) connections_.prefetch_entry(hashes[i]);
+    for (std::size_t i = 0; i < size; ++i) process(batch_[i], hashes[i]);
+    results_.counters.flows = connections_.size();
+}
+
+bool Engine::advance(Timestamp now) {
+    flush();
+    clock_.advance(now);
+    run_timers();
+    const bool classic_behind = classic_ && classic_->expire();
+    results_.counters.flows = connections_.size();
+    return classic_behind || next_timer() <= clock_.elapsed();
+}
+
+void Engine::clock_stepped(Timestamp now) {
+    flush();
+    clock_.step_to(now);
+}
+
+void Engine::process(const Segment& segment, std::uint64_t hash) {
+    clock_.observe_packet(segment.time, segment.interface);
+    if (next_timer() <= clock_.elapsed()) run_timers();
+    if (classic_) [[unlikely]] {
+        classic_->expire();
+        if (ClassicMatcher::ignores(segment)) {
+            ++results_.counters.without_timestamps;
+            return;
+        }
+    }
+
+    Connection* connection = connections_.find(segment.connection, hash);
+    if (!connection) connection = admit(segment, hash);
+    if (!connection) return;
+    if (connection->clock_epoch != clock_.epoch()) [[unlikely]] {
+        connection->clock_epoch = clock_.epoch();
+        matcher_.clock_stepped(*connection, segment.time);
+    }
+
+    const Phase phase = connection->phase;
+    if (classic_) [[unlikely]] {
+        classic_->observe(*connection, segment);
+    } else {
+        matcher_.observe(*connection, segment);
+    }
+    if (connection->phase != phase) {
+        timers_of(phase).cancel(*connection);
+        book_for_phase(*connection);
+    }
+    if (!connection->trim_booked) book_trim(*connection, clock_.elapsed());
+}
+
+Connection* Engine::admit(const Segment& segment, std::uint64_t hash) {
+    if (segment.has(tcp_flag::rst) && !classic_) return nullptr;
+    if (connections_.full()) {
+        remove(choose_victim());
+        ++results_.counters.flows_evicted;
+        ++results_.counters.set_aside[SetAside::table_full];
+    }
+    Connection* connection = connections_.insert(segment.connection, hash);
+    if (!connection) {
+        ++results_.counters.set_aside[SetAside::table_full];
+        return nullptr;
+    }
+    connection->clock_epoch = clock_.epoch();
+    book_for_phase(*connection);
+    return connection;
+}
+
+/// The oldest expendable connection or, failing that, the longest silent of a few others.
+Connection& Engine::choose_victim() {
+    if (const auto booking = expendable_.soonest())
+        return static_cast<Connection&>(*booking->event);
+    Connection* victim = &connections_.pick(eviction_hand_++);
+    for (int i = 1; i < 8; ++i) {
+        Connection& other = connections_.pick(eviction_hand_++);
+        if (other.last_packet() < victim->last_packet()) victim = &other;
+    }
+    return *victim;
+}
+
+void Engine::remove(Connection& connection) {
+    matcher_.finish(connection);
+    timers_of(connection.phase).cancel(connection);
+    connections_.erase(connection);
+}
+
+Scheduler& Engine::timers_of(Phase phase) {
+    return phase == Phase::established ? established_ : expendable_;
+}
+
+void Engine::book(Connection& connection, Timer timer, Duration time) {
+    timers_of(connection.phase).schedule(connection, time, static_cast<std::uint16_t>(timer));
+}
+
+void Engine::book_for_phase(Connection& connection) {
+    const Duration now = clock_.elapsed();
+    connection.trim_booked = false;
+    if (connection.phase == Phase::closed) {
+        book(connection, Timer::linger, now + linger);
+        return;
+    }
+    book(connection, Timer::idle, now + settings_.flow_max_idle);
+    if (connection.phase == Phase::established && settings_.wants_rows &&
+        settings_.flow_max_age > 0ns) {
+        book(connection, Timer::window, now + settings_.flow_max_age);
+    }
+}
+
+/// An inline stamp may wait for the connection's end, but pooled ones must go back in time.
+void Engine::book_trim(Connection& connection, Duration now) {
+    connection.trim_booked =
+        connection.hosts[0].stamps.overflows() || connection.hosts[1].stamps.overflows();
+    if (connection.trim_booked) book(connection, Timer::trim, now + settings_.stamp_max_age);
+}
+
+Duration Engine::next_timer() const {
+    return std::min(expendable_.next_check(), established_.next_check());
+}
+
+/// Each timer runs as of its own time, so results do not depend on how often time is advanced.
+void Engine::run_timers() {
+    std::size_t budget = settings_.expiry_budget;
+    for (Duration due = next_timer(); due <= clock_.elapsed() && budget > 0; due = next_timer()) {
+        const auto on_due = [&](Scheduler::Event& event, std::uint16_t timer) {
+            fire(static_cast<Connection&>(event), static_cast<Timer>(timer), due);
+        };
+        budget = established_.check(due, on_due, expendable_.check(due, on_due, budget));
+    }
+}
+
+void Engine::fire(Connection& connection, Timer timer, Duration now) {
+    const bool times_hold = connection.clock_epoch == clock_.epoch();
+    const Timestamp capture_time = clock_.now() - (clock_.elapsed() - now);
+    switch (timer) {
+        case Timer::idle: {
+            // Packets only note their time, which is cheaper than moving the timer for each.
+            const Duration left = connection.last_packet() + settings_.flow_max_idle - capture_time;
+            if (times_hold && left > 0ns) {
+                book(connection, Timer::idle, now + left);
+                break;
+            }
+            [[fallthrough]];
+        }
+        case Timer::linger:
+            remove(connection);
+            break;
+        case Timer::trim:
+            if (!times_hold) matcher_.clock_stepped(connection, end_of_time);
+            matcher_.drop_stale_stamps(connection, capture_time);
+            book_trim(connection, now);
+            break;
+        case Timer::window:
+            results_.add_rows(connection);
+            book(connection, Timer::window, now + settings_.flow_max_age);
+            break;
+    }
+}
+
+}  // namespace pping

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/time.hpp"
+
+namespace pping {
+
+/// What one host of a connection has sent and answered. The 48-bit fields hold 281 TB or 78 hours.
+struct [[gnu::packed, gnu::aligned(4)]] Ledger {
+    static constexpr std::uint64_t field_mask = (std::uint64_t{1} << 48) - 1;
+
+    std::uint64_t bytes = 0;            // whole frames, as on the wire
+    std::uint32_t bytes_in_flight = 0;  // since the last timed packet that was answered; saturates
+    std::uint32_t samples = 0;          // since the last flow row
+    std::uint64_t bytes_at_sample : 48 = 0;
+    std::uint64_t least_rtt : 48 = field_mask;
+
+    static std::uint32_t saturated(std::uint64_t count) {
+        return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX));
+    }
+
+    void count_frame(std::uint32_t wire_length) {
+        bytes += wire_length;
+        bytes_in_flight = saturated(std::uint64_t{bytes_in_flight} + wire_length);
+    }
+
+    Duration least() const { return Duration{static_cast<std::int64_t>(least_rtt)}; }
+
+    /// Returns the bytes sent since the host's previous sample.
+    std::uint64_t count_sample(Duration rtt) {
+        ++samples;
+        least_rtt = static_cast<std::uint64_t>(std::min(least(), rtt).count()) & field_mask;
+        const std::uint64_t since = (bytes - bytes_at_sample) & field_mask;
+        bytes_at_sample = bytes & field_mask;
+        return since;
+    }
+
+    void start_window() {
+        samples = 0;
+        least_rtt = field_mask;
+    }
+};
+
+static_assert(sizeof(Ledger) == 28);
+
+}  // namespace pping

@@ -1,0 +1,55 @@
+#pragma once
+
+// Which segments are timed.
+
+#include <algorithm>
+#include <cstddef>
+
+#include "packet/segment.hpp"
+#include "rtt/arrival.hpp"
+#include "rtt/connection.hpp"
+#include "rtt/serial_number.hpp"
+
+namespace pping {
+
+/// A TSval clock is fine if it ticks at least this often.
+inline constexpr Duration fine_tick = 20ms;
+
+/// Bytes that are acknowledged already, or a probe of a closed window, get no timely ACK.
+inline bool can_be_acknowledged(const Segment& segment, const TcpView& receiver) {
+    const bool probe = receiver.zero_window && segment.payload == 1;
+    return !probe && (!receiver.has_acked || after(segment.end(), receiver.ack));
+}
+
+/// An echo names a TSval, not a packet, so only the first packet with it can be timed; and the
+/// first that takes sequence space, which the ACK number singles out. `sender` does not include
+/// the segment yet.
+inline bool first_of_its_tsval(const Segment& segment, const TcpView& sender, News news,
+                               Arrival arrival) {
+    // Before the first packet seen, others with its TSval may have passed.
+    if (segment.length() == 0) return news.tsval && sender.seen;
+    return news.tsval ||
+           (arrival == Arrival::fresh && segment.tsval == sender.tsval && !sender.data_stamped);
+}
+
+/// Notes on the newest stamp that another packet shares its TSval and will draw the same echo.
+inline void note_shared_tsval(Stamp& newest, const Segment& segment, const TcpView& sender) {
+    if (newest.tsval != segment.tsval || newest.is(Stamp::bare) != (segment.length() == 0)) return;
+    const Duration age = newest.age(segment.time);
+    if (age > together) newest.mark(Stamp::spread);
+    if (age > fine_tick && !sender.fine_clock) newest.mark(Stamp::outlived);
+}
+
+namespace thinning {
+
+/// Up to this many outstanding stamps, every candidate gets one.
+inline constexpr std::size_t start = 256;
+inline constexpr std::size_t most = 4096;
+
+/// Beyond it, stamps keep a distance that fits about 512 into the time that the oldest has waited.
+/// A fast flow is then sampled evenly over each round trip, instead of in a burst at its start.
+inline Duration spacing(Duration oldest_age) { return std::max<Duration>(oldest_age / 512, 20us); }
+
+}  // namespace thinning
+
+}  // namespace pping
