@@ -1,0 +1,51 @@
+#pragma once
+
+// This machine's network interfaces and addresses.
+
+#include <string>
+#include <vector>
+
+#include "base/descriptor.hpp"
+#include "flow/address.hpp"
+
+namespace pping {
+
+struct LinkState {
+    bool exists = false;
+    bool up = false;
+    bool loopback = false;
+    unsigned index = 0;  // changes when the interface is created anew; 0 for "any"
+};
+
+LinkState link_state(const std::string& name);
+
+/// The interface of the default route. Throws Failure if there is none.
+std::string default_interface();
+
+/// A line for each interface, with its state and addresses.
+std::string describe_interfaces();
+
+/// The addresses that the machine has at one moment.
+class LocalAddresses {
+public:
+    LocalAddresses();
+    bool contains(const Address& address) const;
+
+private:
+    std::vector<Address> sorted_;
+};
+
+/// Becomes readable when an address is added or removed.
+class AddressWatch {
+public:
+    AddressWatch();
+    int fd() const { return socket_.get(); }
+
+    /// True if any changed since the last call.
+    bool take_changes() const;
+
+private:
+    Descriptor socket_;
+};
+
+}  // namespace pping

@@ -1,0 +1,97 @@
+#include "capture/pcap_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "packet/parser.hpp"
+
+namespace pping {
+namespace {
+
+constexpr std::uint32_t microsecond_magic = 0xA1B2C3D4;
+constexpr std::uint32_t nanosecond_magic = 0xA1B23C4D;
+/// Kuznetsov's variant, which some routers still write: eight more bytes in each record header.
+constexpr std::uint32_t extended_magic = 0xA1B2CD34;
+
+constexpr std::uint32_t largest_packet = Input::largest_record - 64;
+
+bool is_magic(std::uint32_t number) {
+    return number == microsecond_magic || number == nanosecond_magic || number == extended_magic;
+}
+
+}  // namespace
+
+bool PcapFile::has_magic(std::uint32_t magic) {
+    return is_magic(magic) || is_magic(swap_bytes(magic));
+}
+
+PcapFile::PcapFile(Input& input, const Notify& notify) : input_(input), notify_(notify) {
+    if (!input.need(24)) throw input.damage("it ends within its header");
+    if (!is_magic(input.available().peek<4>().u32<0>())) order_ = std::endian::little;
+    const auto header = input.available().peek<24>(order_);
+    if (header.u16<4>() != 2) {
+        throw input.damage(fmt::format("pcap version {} does not exist", header.u16<4>()));
+    }
+    if (header.u32<0>() == nanosecond_magic) nanos_per_unit_ = 1;
+    if (header.u32<0>() == extended_magic) header_size_ = 24;
+    minor_version_ = header.u16<6>();
+    snap_length_ = header.u32<16>();
+    link_ = static_cast<LinkType>(header.u32<20>());  // the upper bits describe a trailing checksum
+    if (!is_supported(link_)) throw Failure{unsupported_link_text(input, link_)};
+    input.consume(24);
+}
+
+std::span<Frame> PcapFile::read(std::span<Frame> frames) {
+    if (!load_next_record()) {
+        if (input_.cut_short()) notify_(cut_short_text(input_));
+        return {};
+    }
+    ByteReader bytes = input_.available();
+    std::size_t count = 0;
+    while (count < frames.size() && bytes.size() >= header_size_) {
+        const Record record = decode(bytes);
+        if (!is_sound(record) || bytes.size() - header_size_ < record.captured) break;
+        bytes.skip(header_size_);
+        const Duration time = 1s * record.seconds + 1ns * record.fraction * nanos_per_unit_;
+        frames[count++] = {Timestamp{time}, bytes.first(record.captured).rest(), record.on_wire,
+                           link_, InterfaceNames::unnamed};
+        bytes.skip(record.captured);
+    }
+    input_.consume(input_.available().size() - bytes.size());
+    return frames.first(count);
+}
+
+inline PcapFile::Record PcapFile::decode(ByteReader bytes) const {
+    const auto header = bytes.peek<16>(order_);
+    Record record{header.u32<0>(), header.u32<4>(), header.u32<8>(), header.u32<12>()};
+    // Before version 2.3 the two lengths stood in the other order, and 2.3 has files of both kinds.
+    if (minor_version_ < 4 && record.captured > record.on_wire) {
+        std::swap(record.captured, record.on_wire);
+    }
+    return record;
+}
+
+/// The format has no markers, so impossible values are the only sign of damage.
+inline bool PcapFile::is_sound(const Record& record) const {
+    const bool zeroed = (record.seconds | record.captured | record.on_wire) == 0;
+    return !zeroed && record.captured <= largest_packet &&
+           record.captured <= std::max(record.on_wire, snap_length_) &&
+           std::uint64_t{record.fraction} * nanos_per_unit_ < 2'000'000'000;
+}
+
+bool PcapFile::load_next_record() {
+    if (!input_.need(header_size_)) return false;
+    const Record record = decode(input_.available());
+    if (is_sound(record)) {
+        if (input_.need(header_size_ + record.captured)) return true;
+        const bool could_be_whole = record.captured <= record.on_wire &&
+                                    (record.captured <= snap_length_ || snap_length_ == 0);
+        if (could_be_whole || input_.interrupted()) return false;
+    }
+    throw input_.damage(
+        fmt::format("no packet has the time {}.{} and {} of {} bytes captured (the limit is 1 MiB)",
+                    record.seconds, record.fraction, record.captured, record.on_wire));
+}
+
+}  // namespace pping
