@@ -1,0 +1,53 @@
+#include <fcntl.h>
+
+#include <cstdio>
+#include <memory>
+
+#include "app/flags.hpp"
+#include "app/live_run.hpp"
+#include "app/replay.hpp"
+#include "app/validate.hpp"
+#include "capture/interfaces.hpp"
+
+namespace pping {
+namespace {
+
+/// If a standard stream was closed, the next file opened would take its place and its output.
+void fill_closed_streams() {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+        if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+    }
+}
+
+bool print(const std::string& text) {
+    if (std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0) return true;
+    throw Failure{"cannot write to standard output: " + error_text(errno)};
+}
+
+bool run(int argc, const char* const* argv, Console& console) {
+    const Flags flags = read_flags(argc, argv);
+    if (flags.answer) return print(*flags.answer);
+    if (flags.list_interfaces) return print(describe_interfaces());
+    const Settings settings = validate(flags);
+    Control control;
+    // On the heap, because their schedulers are too large for a small stack.
+    if (settings.is_live()) return std::make_unique<LiveRun>(settings, control, console)->run();
+    return std::make_unique<Replay>(settings, control, console)->run();
+}
+
+}  // namespace
+}  // namespace pping
+
+int main(int argc, char** argv) {
+    pping::fill_closed_streams();
+    pping::Console console;
+    try {
+        return pping::run(argc, argv, console) ? 0 : 1;
+    } catch (const pping::UsageError& error) {
+        console.notice(error.what());
+        return 2;
+    } catch (const std::exception& error) {
+        console.notice(error.what());
+        return 1;
+    }
+}

@@ -1,0 +1,71 @@
+#include "app/writer.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "app/clocks.hpp"
+
+namespace pping {
+namespace {
+
+/// With the 80 ms that the kernel may hold a packet, a line is out well within 250 ms.
+constexpr Duration flush_delay = 20ms;
+
+}  // namespace
+
+Writer::Writer(Sink& sink, Control& control, Console& console)
+    : sink_(sink), control_(control), console_(console) {}
+
+void Writer::run() {
+    RecordWriter& lines = sink_.lines();
+    lines.flush();  // the header
+    std::array<pollfd, 1> bell{{{doorbell_.fd(), POLLIN, 0}}};
+    while (true) {
+        // Read before the outboxes, so that nothing pushed before the request is left behind.
+        const bool finishing = finish_wanted_.load();
+        if (reopen_wanted_.exchange(false)) lines.reopen();
+        const bool took_any = take_some();
+        // The scheduler has no pooled nodes, so this changes nothing if a flush is booked already.
+        if (lines.has_unflushed()) scheduler_.schedule(flush_, steady_time() + flush_delay);
+        scheduler_.check(steady_time(), [&](Scheduler::Event&, std::uint16_t) { lines.flush(); });
+        report_failures();
+        if (took_any) continue;
+        if (finishing) break;
+        wait_for(bell, scheduler_.next_check() - steady_time());
+        doorbell_.answer();
+    }
+    lines.flush();
+}
+
+void Writer::ask(std::atomic<bool>& request) {
+    request.store(true);
+    doorbell_.ring();
+}
+
+/// A bounded share from each outbox, so that a busy interface does not starve the others.
+bool Writer::take_some() {
+    constexpr std::size_t share = 256;
+    std::size_t taken = 0;
+    for (Outbox* outbox : outboxes_) {
+        taken += outbox->samples.consume([&](std::span<const Sample> items) { sink_.add(items); },
+                                         share);
+        taken +=
+            outbox->rows.consume([&](std::span<const FlowRow> items) { sink_.add(items); }, share);
+    }
+    return taken > 0;
+}
+
+void Writer::report_failures() {
+    const RecordWriter& lines = sink_.lines();
+    lost_records_.store(lines.lost_records(), std::memory_order_relaxed);
+    if (lines.is_closed()) control_.stop();
+    if (control_.is_stopping() ||
+        std::exchange(is_failing_, lines.has_failed()) == lines.has_failed())
+        return;
+    console_.notice(is_failing_ ? lines.failure() + ". Until then, records are lost"
+                                : fmt::format("writing has resumed; {} records lost so far",
+                                              lines.lost_records()));
+}
+
+}  // namespace pping
