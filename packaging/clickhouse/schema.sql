@@ -1,0 +1,51 @@
+-- pping's tables, in the current database. Running this again changes nothing.
+
+-- One row for each line of `pping --format flows`. The columns are also those of pping2's -a rows.
+CREATE TABLE IF NOT EXISTS pping_flows
+(
+    timestamp DateTime64(6) COMMENT 'The last packet',
+    min_rtt   Float64 COMMENT 'Seconds from the capture point to src_ip and back',
+    n_samples UInt32,
+    src_ip    String COMMENT 'The host that answered',
+    sport     UInt16,
+    dst_ip    String,
+    dport     UInt16,
+    node      LowCardinality(String),
+    tag       LowCardinality(String) COMMENT 't: by TCP timestamps, s: by sequence numbers'
+)
+ENGINE = MergeTree
+PARTITION BY toYYYYMM(timestamp)
+ORDER BY (toStartOfHour(timestamp), src_ip, timestamp)
+-- The server ignores an insert that equals one of this many earlier ones, so a retry is safe.
+SETTINGS non_replicated_deduplication_window = 100000;
+
+-- Rows with one key are merged in the background, so a query must aggregate them again.
+CREATE TABLE IF NOT EXISTS pping_minutes
+(
+    minute    DateTime,
+    node      LowCardinality(String),
+    subnet    String COMMENT 'The /24 or /48 of the hosts that answered',
+    flows     SimpleAggregateFunction(sum, UInt64),
+    samples   SimpleAggregateFunction(sum, UInt64),
+    least_rtt SimpleAggregateFunction(min, Float64),
+    flow_rtts AggregateFunction(quantileTDigest, Float64) COMMENT 'The min_rtt of each flow'
+)
+ENGINE = AggregatingMergeTree
+PARTITION BY toYYYYMM(minute)
+ORDER BY (toStartOfHour(minute), subnet, node, minute)
+SETTINGS non_replicated_deduplication_window = 100000;
+
+CREATE MATERIALIZED VIEW IF NOT EXISTS pping_flows_to_minutes TO pping_minutes AS
+SELECT
+    toStartOfMinute(timestamp) AS minute,
+    node,
+    -- An exception here would fail the whole insert, hence the OrDefault forms.
+    if(isIPv4String(src_ip),
+       concat(toString(IPv4CIDRToRange(toIPv4OrDefault(src_ip), 24).1), '/24'),
+       concat(toString(IPv6CIDRToRange(toIPv6OrDefault(src_ip), 48).1), '/48')) AS subnet,
+    count() AS flows,
+    sum(n_samples) AS samples,
+    min(min_rtt) AS least_rtt,
+    quantileTDigestState(min_rtt) AS flow_rtts
+FROM pping_flows
+GROUP BY minute, node, subnet;
