@@ -1,0 +1,201 @@
+"""pping-load against the real schema on the embedded build, with faults on the way there."""
+
+import contextlib
+import ssl
+import subprocess
+import time
+
+import pytest
+from clickhouse import Embedded, Front, Loader, row, serving
+
+# 5 MB, which is three batches.
+LONG_LOG = "".join(row(1_700_000_000 + n / 100, samples=2) for n in range(80_000))
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = Embedded(tmp_path / "database")
+    yield database
+    database.session.close()
+
+
+@pytest.fixture
+def server(database):
+    with serving(database) as server:
+        yield server
+
+
+@pytest.fixture
+def loader(tmp_path, server):
+    return Loader(tmp_path / "logs", server.url)
+
+
+def test_takes_flow_logs_and_logrotates_newest_and_leaves_all_else(loader, server, database):
+    left = {"eth1.log": '{"rtt": 1}\n', "eth2.log": "", "eth0.log.2.gz": row(), "notes": row()}
+    for name, text in (left | {"eth0.log": row(samples=3), "eth0.log.1": row(samples=4)}).items():
+        (loader.logs / name).write_text(text)
+    assert "eth1.log alone" in loader.run("collect")
+    (loader.logs / "queue/empty").touch()
+    assert loader.run("send") == ""
+    assert database.totals() == [[2, 7], [2, 7]]
+    assert server.requests == 2
+    assert {p.name: p.read_text() for p in loader.logs.rglob("*") if p.is_file()} == left
+
+
+def test_waits_until_the_writer_has_closed_the_file(loader, database):
+    with (loader.logs / "eth0.log").open("a", buffering=1) as log:
+        log.write(row(samples=1))
+        loader.run("collect")
+        assert "still open" in loader.run("send", code=1)
+        assert database.totals() == [[0, 0], [0, 0]]
+        log.write(row(samples=2))
+    loader.run("send")
+    assert database.totals() == [[2, 3], [2, 3]]
+
+
+def test_a_lost_answer_inserts_nothing_twice_even_after_a_server_restart(loader, server, database):
+    # The rows lie in two partitions.
+    loader.enqueue(row(samples=3) + row(1_710_000_000, samples=4))
+    server.faults = [Front.store]
+    loader.run("send", code=1)
+    assert database.totals() == [[2, 7], [2, 7]]
+    database.restart()
+    database.insert(row(node="gw2"))
+    # The loader's settings must win over a profile that turns this off.
+    database.session.query("SET insert_deduplicate = 0")
+    loader.run("send")
+    assert server.requests == 2
+    assert database.totals() == [[3, 8], [3, 8]]
+    assert loader.contents("queue") == []
+
+
+def test_a_crash_after_success_resumes_in_mid_file_with_nothing_twice(loader, server, database):
+    def store_and_crash(request):
+        request.store()
+        process.kill()
+
+    loader.enqueue(LONG_LOG)
+    server.faults = [Front.serve, store_and_crash]
+    with loader.start("send") as process:
+        assert process.wait(60) == -9
+    assert loader.contents("queue") == [LONG_LOG]
+    loader.run("send")
+    assert server.requests == 4
+    assert database.totals() == [[80_000, 160_000]] * 2
+
+
+def test_a_retry_completes_a_rollup_that_failed(loader, database):
+    database.session.query("ALTER TABLE pping_minutes MODIFY SETTING parts_to_throw_insert = 1")
+    database.insert(row(node="gw2"))
+    loader.enqueue(row(samples=3))
+    assert "Too many parts" in loader.run("send", code=1)
+    database.session.query("ALTER TABLE pping_minutes RESET SETTING parts_to_throw_insert")
+    loader.run("send")
+    assert database.totals() == [[2, 4], [2, 4]]
+
+
+def test_a_rejected_file_is_kept_blocks_no_other_and_can_be_sent_again(loader, database):
+    database.session.query("ALTER TABLE pping_flows ADD CONSTRAINT known CHECK node != 'new'")
+    loader.enqueue(row(node="new"))
+    loader.enqueue(row())
+    assert "Code: 469" in loader.run("send", code=1)
+    assert (loader.contents("queue"), loader.contents("rejected")) == ([], [row(node="new")])
+    assert database.totals() == [[1, 1], [1, 1]]
+
+    database.session.query("ALTER TABLE pping_flows DROP CONSTRAINT known")
+    for path in (loader.logs / "rejected").iterdir():
+        path.rename(loader.logs / "queue" / path.name)
+    loader.run("send")
+    assert database.totals() == [[2, 2], [2, 2]]
+
+
+def test_damaged_lines_are_set_aside_and_cost_no_other_row(loader, database):
+    loader.enqueue("\0\0\n" + row(samples=1) + row()[:30] + "\n" + row(samples=2) + row()[:-3])
+    assert "set aside 3 lines" in loader.run("send", code=1)
+    assert loader.contents("rejected") == ["\0\0\n" + row()[:30] + "\n" + row()[:-3]]
+    assert database.totals() == [[2, 3], [2, 3]]
+
+
+def test_node_names_stay_text(loader, database):
+    names = ['"gw', "');DROP", "\\N", "a\\", "zürich"]
+    loader.enqueue("".join(row(node=name) for name in names))
+    loader.run("send")
+    assert database.select("SELECT node FROM pping_flows ORDER BY 1") == [[n] for n in names]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        (200, "Code: 241. DB::Exception: Memory limit exceeded"),
+        (200, "", ("Server", "something-else")),
+        (302, "", ("Location", "/login")),
+        (503,),
+    ],
+)
+def test_only_clickhouses_own_success_deletes_a_file(loader, server, answer):
+    loader.enqueue(row())
+    server.faults = [lambda request: request.answer(*answer)]
+    assert server.url in loader.run("send", code=1)
+    assert loader.contents("queue") == [row()]
+
+
+def test_a_server_that_dribbles_cannot_hold_it_and_a_second_loader_stays_out(loader, server):
+    def dribble(request):
+        second.append(loader.run("send", code=1))
+        with contextlib.suppress(OSError):
+            for _ in range(300):
+                request.wfile.write(b"H")
+                time.sleep(0.1)
+
+    second = []
+    loader.enqueue(row())
+    server.faults = [dribble]
+    began = time.monotonic()
+    assert "--max-time 3 s" in loader.run("send", "--max-time", 3, code=1)
+    assert time.monotonic() - began < 10
+    assert "another pping-load" in second[0]
+    assert loader.contents("queue") == [row()]
+
+
+def test_a_backlog_over_its_bound_loses_the_oldest_files_and_says_so(loader, server):
+    logs = [row(samples=n) * 6000 for n in range(4)]  # 384 kB each
+    for log in logs:
+        loader.enqueue(log)
+    server.faults = [lambda request: request.answer(503)]
+    assert loader.run("send", "--max-backlog", 1, code=1).count("deleted") == 2
+    assert loader.contents("queue") == logs[2:]
+
+
+def test_https_needs_a_trusted_certificate(tmp_path, database):
+    pem = tmp_path / "server.pem"
+    subprocess.run(
+        ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"]
+        + ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem],
+        check=True,
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    with serving(database, tls) as server:
+        loader = Loader(tmp_path / "logs", server.url)
+        loader.enqueue(row())
+        assert "CERTIFICATE_VERIFY_FAILED" in loader.run("send", code=1)
+        loader.env["SSL_CERT_FILE"] = str(pem)
+        loader.run("send")
+    assert database.totals() == [[1, 1], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    "name, value",
+    [
+        ("CLICKHOUSE_URL", ""),
+        ("CLICKHOUSE_URL", "http://me:secret@127.0.0.1:1"),
+        ("CLICKHOUSE_URL", "http://127.0.0.1:1/?password=secret"),
+        ("CLICKHOUSE_TABLE", "t; DROP TABLE t"),
+    ],
+)
+def test_a_bad_setting_is_named_and_no_log_is_taken(loader, name, value):
+    (loader.logs / "eth0.log").write_text(row())
+    loader.env[name] = value
+    message = loader.run("collect", code=2)
+    assert name in message and "secret" not in message
+    assert (loader.logs / "eth0.log").exists()
