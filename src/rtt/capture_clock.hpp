@@ -18,9 +18,11 @@ public:
     void observe_packet(Timestamp time, std::uint16_t interface) {
         // Packets reach a capture slightly out of order, and more so from several interfaces.
         const Duration disorder = interface == interface_ ? 10ms : 2s;
-        if (time < previous_ - disorder || time < distrusted_until_) [[unlikely]] {
-            if (time < previous_ - disorder) distrusted_until_ = {};
+        if (time < previous_ - disorder) [[unlikely]] {
+            distrusted_until_ = {};
             start_epoch(time);
+        } else if (previous_ < distrusted_until_) [[unlikely]] {
+            ++epoch_;
         }
         previous_ = time;
         interface_ = interface;
@@ -36,10 +38,12 @@ public:
         now_ = time;
     }
 
-    /// The system says that its clock was set. Packets that it timed before are still on their way.
+    /// The system says that its clock was set. Packets that it timed before are still on their way,
+    /// so each packet gets an epoch of its own until one is clearly by the new clock.
     void step_to(Timestamp time) {
         start_epoch(time);
         distrusted_until_ = time + 10ms;
+        previous_ = std::min(previous_, time);
     }
 
     Timestamp now() const { return now_; }

@@ -28,8 +28,7 @@ inline bool continues_plainly(const Connection& connection, const Segment& segme
 /// Numbers far from the known ones mean another connection on the same ports, whose SYN was
 /// missed. Only a connection in full flow can have a whole window between them.
 inline bool is_stranger(const Connection& connection, const Segment& segment) {
-    const bool in_full_flow =
-        connection.phase == Phase::established && segment.time - connection.last_packet() < 1s;
+    const bool in_full_flow = connection.has_data && segment.time - connection.last_packet() < 1s;
     return !is_in_reach(connection, segment, in_full_flow ? largest_window : nearby);
 }
 
