@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
+#include "app/flag_values.hpp"
 #include "base/duration_text.hpp"
 #include "base/error.hpp"
 #include "flow/address.hpp"
-#include "output/escape.hpp"
 
 namespace pping {
 namespace {
@@ -22,33 +20,19 @@ using Text = std::optional<std::string>;
 constexpr std::size_t most_groups = 10'000'000;
 constexpr std::size_t most_edges = 64;
 
-[[noreturn]] void refuse(std::string_view flag, std::string_view value, std::string_view fix) {
-    throw UsageError{fmt::format("{} '{}': {}", flag, printable(value), fix)};
+[[noreturn]] void refuse(std::string_view flag, std::string_view value, std::string_view wanted) {
+    throw UsageError{fmt::format("{} cannot be '{}'; give {}", flag, value, wanted)};
 }
 
-std::optional<std::size_t> number_in(std::string_view text, std::size_t least, std::size_t most) {
-    std::size_t number = 0;
-    const char* end = text.data() + text.size();
-    const auto [rest, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc{} || rest != end || number < least || number > most) return std::nullopt;
-    return number;
+std::size_t count_or(std::size_t usual, std::string_view flag, const Text& text, std::size_t least,
+                     std::size_t most) {
+    return text ? static_cast<std::size_t>(count_value(flag, *text, least, most)) : usual;
 }
 
-std::optional<std::size_t> number_of(std::string_view flag, const Text& text, std::size_t least,
-                                     std::size_t most) {
-    if (!text) return std::nullopt;
-    if (const auto number = number_in(*text, least, most)) return number;
-    refuse(flag, *text, fmt::format("give a whole number from {} to {}", least, most));
-}
-
-/// The position of the text among the names. The first is the default.
+/// The first name is the default.
 std::size_t choice_of(std::string_view flag, const Text& text,
                       const std::vector<std::string_view>& names) {
-    if (!text) return 0;
-    const auto found = std::ranges::find(names, *text);
-    if (found == names.end())
-        refuse(flag, *text, fmt::format("use one of {}", fmt::join(names, ", ")));
-    return static_cast<std::size_t>(found - names.begin());
+    return text ? choice_value(flag, *text, names) : 0;
 }
 
 std::vector<std::string_view> order_names() {
@@ -70,13 +54,12 @@ std::optional<ListenAddress> listen_address(const Text& text) {
     if (bracketed) host = host.substr(1, host.size() - 2);
     if (host == "localhost") host = "127.0.0.1";
     const auto address = parse_address(host);
-    const auto port = number_in(text->substr(colon + 1), 0, 65535);
-    if (!port || !address || bracketed != (address->family == Family::ipv6)) {
-        refuse(
-            "--listen", *text,
-            "give a port up to 65535, with or without an address: 9925, 0.0.0.0:9925, [::]:9925");
+    if (!address || bracketed != (address->family == Family::ipv6)) {
+        refuse("--listen", *text,
+               "a port with or without an address: 9925, 0.0.0.0:9925, [::]:9925");
     }
-    return ListenAddress{.host = host, .port = static_cast<std::uint16_t>(*port)};
+    const auto port = count_value("the port of --listen", text->substr(colon + 1), 0, 65535);
+    return ListenAddress{.host = host, .port = static_cast<std::uint16_t>(port)};
 }
 
 std::vector<Duration> edges_of(const Text& text) {
@@ -88,25 +71,17 @@ std::vector<Duration> edges_of(const Text& text) {
     for (const std::string& part : CLI::detail::split(*text, ',')) {
         const auto edge = parse_duration(CLI::detail::trim_copy(part));
         if (!edge || (!edges.empty() && *edge <= edges.back()) || edges.size() == most_edges) {
-            refuse(
-                "--buckets", *text,
-                fmt::format("give up to {} rising durations, such as 1ms,20ms,0.5s", most_edges));
+            refuse("--buckets", *text,
+                   fmt::format("up to {} rising durations, such as 1ms,20ms,0.5s", most_edges));
         }
         edges.push_back(*edge);
     }
     return edges;
 }
 
-Duration max_idle_of(const Text& text) {
-    const auto duration = text ? parse_duration(*text) : 10min;
-    if (!duration || *duration == 0s)
-        refuse("--group-max-idle", *text, "give a duration above 0, such as 30m");
-    return *duration;
-}
-
 Text path_of(std::string_view flag, const Text& text) {
     if (text && (text->empty() || text->starts_with('-')))
-        refuse(flag, *text, "give the name of a file");
+        refuse(flag, *text, "the name of a file");
     return text;
 }
 
@@ -162,36 +137,34 @@ std::optional<SummarySettings> ViewOptions::summary_settings() const {
     if (!summary_ && !summary_format_ && !summary_rows_) return std::nullopt;
     const auto format = static_cast<SummaryFormat>(
         choice_of("--summary-format", summary_format_, {"table", "csv", "json"}));
-    const std::size_t rows = number_of("--summary-rows", summary_rows_, 0, most_groups)
-                                 .value_or(format == SummaryFormat::table ? 20 : 0);
+    const std::size_t rows = count_or(format == SummaryFormat::table ? 20 : 0, "--summary-rows",
+                                      summary_rows_, 0, most_groups);
     return SummarySettings{.format = format, .rows = rows == 0 ? most_groups : rows};
 }
 
 std::optional<MetricSettings> ViewOptions::metric_settings() const {
     if (!listen_) return std::nullopt;
     const SeriesBy by_default = groups_ ? SeriesBy::given_name : SeriesBy::nothing;
-    return MetricSettings{
-        .by = group_by_ ? SeriesBy::group : by_default,
-        .max_groups = number_of("--max-groups", max_groups_, 1, most_groups).value_or(1000),
-        .edges = edges_of(buckets_)};
+    return MetricSettings{.by = group_by_ ? SeriesBy::group : by_default,
+                          .max_groups = count_or(1000, "--max-groups", max_groups_, 1, most_groups),
+                          .edges = edges_of(buckets_)};
 }
 
 AggregatorSettings ViewOptions::aggregator_settings(bool live) const {
     const Grouping grouping{
         .by = static_cast<GroupBy>(
             choice_of("--group-by", group_by_, {"host", "subnet", "service", "flow"})),
-        .ipv4_length =
-            static_cast<std::uint8_t>(number_of("--subnet-v4", subnet_v4_, 0, 32).value_or(24)),
-        .ipv6_length =
-            static_cast<std::uint8_t>(number_of("--subnet-v6", subnet_v6_, 0, 128).value_or(48))};
+        .ipv4_length = static_cast<std::uint8_t>(count_or(24, "--subnet-v4", subnet_v4_, 0, 32)),
+        .ipv6_length = static_cast<std::uint8_t>(count_or(48, "--subnet-v6", subnet_v6_, 0, 128))};
     // A daemon's page shows the last hour; over weeks its steps would grow too long to be of use.
     const Timeline::Shape history{125ms,
                                   live && !report_ ? std::optional<Duration>{1h} : std::nullopt};
     const Timeline::Shape recent{1s, 1min};
     return {.live = live,
             .grouping = grouping,
-            .max_groups = number_of("--max-groups", max_groups_, 1, most_groups).value_or(100'000),
-            .max_idle = max_idle_of(group_max_idle_),
+            .max_groups = count_or(100'000, "--max-groups", max_groups_, 1, most_groups),
+            .max_idle =
+                group_max_idle_ ? duration_value("--group-max-idle", *group_max_idle_, 1ms) : 10min,
             .history = report_ || listen_ ? std::optional{history} : std::nullopt,
             .recent = top_ ? std::optional{recent} : std::nullopt,
             .metrics = metric_settings()};
@@ -201,7 +174,8 @@ AggregatorSettings ViewOptions::aggregator_settings(bool live) const {
 void ViewOptions::refuse_idle_flags(const ViewSettings& settings) const {
     const auto require = [](std::string_view flag, const Text& text, bool met,
                             std::string_view need) {
-        if (text && !met) refuse(flag, *text, fmt::format("it has no effect without {}", need));
+        if (text && !met)
+            throw UsageError{fmt::format("{} '{}' has no effect without {}", flag, *text, need)};
     };
     constexpr std::string_view a_view = "a view; add --summary, --top, --report or --listen";
     const bool by_subnet = settings.aggregator.grouping.by == GroupBy::subnet;

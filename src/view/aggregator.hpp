@@ -74,7 +74,7 @@ public:
     };
 
     struct Status {
-        Timestamp now{};
+        Timestamp now;
         Health health;
         Labels labels;
     };

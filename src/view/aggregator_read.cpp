@@ -26,10 +26,9 @@ Aggregator::Ranking Aggregator::rank(Order order, std::size_t count, Period peri
         std::int64_t score;
         std::uint32_t place;
         GroupKey key;
-
-        bool operator<(const Candidate& other) const {
-            return std::tie(other.score, place) < std::tie(score, other.place);
-        }
+    };
+    const auto leads = [](const Candidate& one, const Candidate& other) {
+        return std::tie(other.score, one.place) < std::tie(one.score, other.place);
     };
     Ranking ranking;
     std::vector<Candidate> best;  // a heap with the weakest on top
@@ -48,14 +47,14 @@ Aggregator::Ranking Aggregator::rank(Order order, std::size_t count, Period peri
                                   entry.place, entry.key};
         if (best.size() == count) {
             ++ranking.left_out;
-            if (best.empty() || best.front() < candidate) return;
-            std::pop_heap(best.begin(), best.end());
+            if (best.empty() || leads(best.front(), candidate)) return;
+            std::ranges::pop_heap(best, leads);
             best.pop_back();
         }
         best.push_back(candidate);
-        std::push_heap(best.begin(), best.end());
+        std::ranges::push_heap(best, leads);
     });
-    std::sort_heap(best.begin(), best.end());
+    std::ranges::sort_heap(best, leads);
     for (const Candidate& candidate : best) ranking.leaders.push_back(candidate.key);
     std::ranges::sort(ranking.collective, {},
                       [](const GroupKey& key) { return std::pair{key.kind, key.interface}; });

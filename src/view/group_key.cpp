@@ -16,7 +16,7 @@ std::string endpoint(const Address& address, std::uint16_t port) {
 
 GroupKey group_key(const Sample& sample, const Grouping& grouping) {
     GroupKey key = host_key(sample);
-    switch (grouping.by) {
+    switch (plain(grouping.by)) {
         case GroupBy::host:
             break;
         case GroupBy::subnet:

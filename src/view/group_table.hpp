@@ -37,12 +37,7 @@ public:
     /// new key that finds no room.
     template <class Use>
     void use_each(std::span<const GroupKey> keys, Duration now, Use use) {
-        std::array<std::uint64_t, lookup_batch> hashes;
-        for (std::size_t i = 0; i < keys.size(); ++i) {
-            hashes[i] = table_.hash(keys[i]);
-            table_.prefetch_slot(hashes[i]);
-        }
-        for (std::size_t i = 0; i < keys.size(); ++i) table_.prefetch_entry(hashes[i]);
+        const Hashes hashes = prepare(keys);
         for (std::size_t i = 0; i < keys.size(); ++i) use(i, obtain(keys[i], hashes[i], now));
     }
 
@@ -74,6 +69,19 @@ public:
 
 private:
     static constexpr std::size_t most_collective_keys = std::size_t{3} << 8 * sizeof(InterfaceId);
+
+    using Hashes = std::array<std::uint64_t, lookup_batch>;
+
+    /// Flattened, because GCC drops a call to a function that only prefetches.
+    [[gnu::flatten]] Hashes prepare(std::span<const GroupKey> keys) const {
+        Hashes hashes;
+        for (std::size_t i = 0; i < keys.size(); ++i) {
+            hashes[i] = table_.hash(keys[i]);
+            table_.prefetch_slot(hashes[i]);
+        }
+        for (std::size_t i = 0; i < keys.size(); ++i) table_.prefetch_entry(hashes[i]);
+        return hashes;
+    }
 
     Value* obtain(const GroupKey& key, std::uint64_t hash, Duration now) {
         Entry* entry = table_.find(key, hash);

@@ -29,7 +29,7 @@ public:
 private:
     void move_to(std::int64_t minute) {
         const std::ptrdiff_t passed = std::min(minute - minute_, window.count() + 1);
-        std::shift_right(by_minute_.begin(), by_minute_.end(), passed);
+        std::ranges::rotate(by_minute_, by_minute_.end() - passed);
         std::fill_n(by_minute_.begin(), passed, Duration::max());
         before_this_minute_ = std::ranges::min(by_minute_);
         minute_ = minute;

@@ -13,8 +13,8 @@ namespace pping {
 namespace {
 
 /// The files of src/view/page and the chart library, joined by view.mk.
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its content
 constexpr unsigned char page_bytes[] = {
-    // NOLINT(modernize-avoid-c-arrays): sized by its content
 #include "report_page.inc"
 };
 

@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::uint64_t added_bit = 1U << bucket_bits;
 constexpr unsigned step_shift = bucket_bits + 1;
+constexpr std::size_t slack = 32;  // new cells or steps between one tidying and the next
 constexpr std::uint64_t within_step = (1U << step_shift) - 1;
 
 }  // namespace
@@ -17,12 +18,13 @@ void Timeline::add(const Reading& reading, std::size_t allowance) {
     least_rtt_ = std::min(least_rtt_, reading.rtt);
     greatest_rtt_ = std::max(greatest_rtt_, reading.rtt);
     const auto step = static_cast<std::uint64_t>(reading.time.time_since_epoch() / step_);
+    if (cells_.empty() || cells_.back().key >> step_shift != step) ++steps_;
     cells_.push_back({step << step_shift | bucket_of(reading.rtt), 1});
     if (reading.added) {
         cells_.push_back({step << step_shift | added_bit | bucket_of(*reading.added), 1});
     }
     // Tidying takes time in proportion to all cells, so it waits for a share of new ones.
-    if (cells_.size() >= sorted_ + sorted_ / 4 + 32) tidy(allowance);
+    if (cells_.size() >= sorted_ + sorted_ / 4 + slack || steps_ > most_steps) tidy(allowance);
 }
 
 std::vector<Timeline::Point> Timeline::points() const {
@@ -70,36 +72,37 @@ void Timeline::tidy(std::size_t allowance) {
         });
         sorted_ = cells_.size();
     }
-    for (std::size_t steps = merge_cells();
-         steps > most_steps || (cells_.size() > allowance && steps > fewest_steps);
-         steps = merge_cells()) {
+    merge_cells();
+    while (steps_ + slack > most_steps || (cells_.size() > allowance && steps_ > fewest_steps)) {
         step_ *= 2;
         for (Cell& cell : cells_)
             cell.key = (cell.key >> 1 & ~within_step) | (cell.key & within_step);
         sorted_ = 0;
+        merge_cells();
     }
     if (cells_.capacity() > 4 * cells_.size() + 64) cells_.shrink_to_fit();
 }
 
-/// Sorts the cells and joins equal ones. Gives the number of steps.
-std::size_t Timeline::merge_cells() {
+/// Sorts the cells and joins equal ones.
+void Timeline::merge_cells() {
     const auto fresh = cells_.begin() + static_cast<std::ptrdiff_t>(sorted_);
     std::ranges::sort(fresh, cells_.end(), {}, &Cell::key);
-    std::ranges::inplace_merge(cells_, fresh, {}, &Cell::key);
-    std::size_t steps = 0;
+    std::vector<Cell> merged(cells_.size());
+    std::ranges::merge(cells_.begin(), fresh, fresh, cells_.end(), merged.begin(), {}, &Cell::key,
+                       &Cell::key);
     std::uint64_t previous = std::numeric_limits<std::uint64_t>::max();
     sorted_ = 0;
-    for (const Cell cell : cells_) {
+    steps_ = 0;
+    for (const Cell cell : merged) {
         if (cell.key == previous) {
             cells_[sorted_ - 1].count += cell.count;
             continue;
         }
-        if (cell.key >> step_shift != previous >> step_shift) ++steps;
+        if (cell.key >> step_shift != previous >> step_shift) ++steps_;
         previous = cell.key;
         cells_[sorted_++] = cell;
     }
     cells_.resize(sorted_);
-    return steps;
 }
 
 }  // namespace pping

@@ -48,15 +48,16 @@ private:
     void pour(const Cell& cell, Delays& into) const;
     Timestamp start_of(const Cell& cell) const;
     void tidy(std::size_t allowance);
-    std::size_t merge_cells();
+    void merge_cells();
 
     Duration step_;
     std::optional<Duration> memory_;
-    Timestamp latest_{};
+    Timestamp latest_;
     Duration least_rtt_ = Duration::max();
     Duration greatest_rtt_{};
     std::vector<Cell> cells_;
     std::size_t sorted_ = 0;  // the cells after these are in order of arrival
+    std::size_t steps_ = 0;   // at least as many as have cells
 };
 
 }  // namespace pping

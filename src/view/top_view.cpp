@@ -1,6 +1,7 @@
 #include "view/top_view.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "view/text_table.hpp"
@@ -78,8 +79,8 @@ void TopView::change_order(bool forward) {
     const std::size_t now = order_ ? static_cast<std::size_t>(*order_) + 1 : 0;
     const std::size_t next = (now + (forward ? 1 : orders - 1)) % orders;
     order_ = next == 0 ? Order{} : figure_columns[next - 1].figure;
-    std::ranges::stable_sort(figures_.rows, {}, [&](const Aggregator::Row& row) {
-        return std::pair{row.key.is_collective(), -row.delays.score(order_)};
+    std::ranges::sort(figures_.rows, {}, [&](const Aggregator::Row& row) {
+        return std::tuple{row.key.is_collective(), -row.delays.score(order_), row.name};
     });
 }
 

@@ -9,10 +9,10 @@ GENERATED += $(BUILD)/generated/report_page.inc
 $(BUILD)/generated/report.html: $(wildcard $(PAGE)/*) $(DYGRAPHS)/dygraph.min.js src/view/view.mk
 	@mkdir -p $(@D)
 	@sed -n '1,/^ \*\/$$/ { /^\/\*$$/,$$ p }' $(DYGRAPHS)/dygraph.js > $@.licence
-	@sed -e '/^@style@$$/ { r $(DYGRAPHS)/dygraph.min.css' -e 'a\\' -e 'r $(PAGE)/report.css' -e 'd }' \
+	@sed -e '/^@style@$$/ { r $(DYGRAPHS)/dygraph.min.css' -e 'r $(PAGE)/report.css' -e 'd }' \
 	     -e '/^@library@$$/ { r $@.licence' -e 'r $(DYGRAPHS)/dygraph.min.js' -e 'd }' \
 	     -e '/^@script@$$/ { r $(PAGE)/charts.js' -e 'r $(PAGE)/report.js' -e 'd }' \
-	     $(PAGE)/report.html | sed '/# sourceMappingURL=/d' > $@
+	     $(PAGE)/report.html | sed -E 's,/[/*]# sourceMappingURL=[a-z.]+( \*/)?,,' > $@
 
 $(BUILD)/generated/report_page.inc: $(BUILD)/generated/report.html
 	@echo "EMBED $<"
