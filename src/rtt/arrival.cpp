@@ -1,5 +1,9 @@
 #include "rtt/arrival.hpp"
 
+#include <optional>
+
+#include "rtt/stamp_rules.hpp"
+
 namespace pping {
 namespace {
 
@@ -33,10 +37,28 @@ bool has_original_tsval(Host& sender, const Segment& segment, const StampPool& p
     if (!segment.has_timestamps || !sender.tcp.fine_clock) return false;
     if (sender.stamps.empty()) return true;
     const Stamp& newest = sender.stamps.newest(pool);
-    if (newest.tsval != segment.tsval) return true;
+    if (!newest.is(Stamp::has_tsval) || newest.tsval != segment.tsval) return true;
     if (newest.is(Stamp::resent)) return newest.end == segment.end();
     return newest.is(Stamp::bare) ? after(segment.end(), newest.end)
                                   : !before(segment.end(), newest.end);
+}
+
+/// Without an echo to check, one retransmission mistaken for a copy would spoil a sample. So while
+/// the bytes are outstanding, a copy must be just like the packet that was stamped for them.
+std::optional<bool> is_like_stamped_original(const Host& sender, const TcpView& receiver,
+                                             const Segment& segment, const StampPool& pool) {
+    const StampQueue& stamps = sender.stamps;
+    const bool has_fingerprint = (segment.ip_id != 0 && !sender.tcp.ids_constant) ||
+                                 (segment.has_timestamps && sender.tcp.fine_clock);
+    const bool outstanding = segment.payload > 0 && !stamps.empty() &&
+                             (!receiver.has_acked || after(segment.end(), receiver.ack));
+    if (!has_fingerprint || !outstanding || stamps.oldest().is(Stamp::has_tsval) ||
+        stamps.size(pool) >= thinning::start) {
+        return std::nullopt;
+    }
+    const Stamp* original =
+        stamps.find(pool, [&](const Stamp& stamp) { return !before(stamp.end, segment.end()); });
+    return original && original->end == segment.end() && original->tsval == fingerprint_of(segment);
 }
 
 }  // namespace
@@ -57,6 +79,10 @@ Arrival classify_repeat(Host& sender, const TcpView& receiver, const Segment& se
         (id == IdAge::same && (signs_hold || tcp.ids_rise))) {
         tcp.seen_twice = true;
         return Arrival::copy;
+    }
+    if (const auto alike = is_like_stamped_original(sender, receiver, segment, pool)) {
+        if (*alike && id != IdAge::same) return Arrival::copy;
+        if (!fills_hole(tcp, receiver, segment)) return Arrival::retransmission;
     }
     if ((segment.has_timestamps && before(segment.tsval, tcp.tsval)) ||
         (id == IdAge::older && signs_hold)) {

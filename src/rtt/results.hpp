@@ -79,7 +79,7 @@ inline Stamp stamp_of(const Segment& segment, const Ledger& sender, unsigned mar
         .time_and_marks =
             Stamp::pack(segment.time, marks | Stamp::mark_if(is_syn, Stamp::handshake)),
         .end = is_syn ? segment.seq + 1 : segment.end(),
-        .tsval = segment.tsval,
+        .tsval = (marks & Stamp::has_tsval) != 0 ? segment.tsval : fingerprint_of(segment),
         .sent_bytes = static_cast<std::uint32_t>(sender.bytes),
         .bytes_in_flight = sender.bytes_in_flight,
     };

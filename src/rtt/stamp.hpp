@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "base/time.hpp"
+#include "packet/segment.hpp"
 
 namespace pping {
 
@@ -22,8 +23,8 @@ struct [[gnu::packed, gnu::aligned(4)]] Stamp {
 
     /// The time modulo 2^56 ns, which is two years, above eight bits of marks.
     std::uint64_t time_and_marks;
-    std::uint32_t end;  // the ACK number that covers it
-    std::uint32_t tsval;
+    std::uint32_t end;         // the ACK number that covers it
+    std::uint32_t tsval;       // without `has_tsval`: the packet's fingerprint
     std::uint32_t sent_bytes;  // modulo 2^32, which is more than TCP can have in flight
     std::uint32_t bytes_in_flight;
 
@@ -42,5 +43,10 @@ struct [[gnu::packed, gnu::aligned(4)]] Stamp {
 };
 
 static_assert(sizeof(Stamp) == 24);
+
+/// Differs between two transmissions of the same bytes, if the host varies its IP ID or TSval.
+inline std::uint32_t fingerprint_of(const Segment& segment) {
+    return segment.tsval + (std::uint32_t{segment.ip_id} << 16);
+}
 
 }  // namespace pping

@@ -44,6 +44,20 @@ public:
         return chunk.stamps[chunk.end - 1U];
     }
 
+    /// The oldest stamp that `accept` agrees to, or null.
+    template <class Accept>
+    const Stamp* find(const StampPool& pool, Accept accept) const {
+        if (!empty() && accept(oldest_)) return &oldest_;
+        if (!overflows()) return nullptr;
+        for (Handle handle = pool[newest_chunk_].next;; handle = pool[handle].next) {
+            const StampChunk& chunk = pool[handle];
+            for (std::size_t i = chunk.begin; i < chunk.end; ++i) {
+                if (accept(chunk.stamps[i])) return &chunk.stamps[i];
+            }
+            if (handle == newest_chunk_) return nullptr;
+        }
+    }
+
     /// False if the pool is exhausted.
     bool push(const Stamp& stamp, StampPool& pool) {
         if (empty()) {

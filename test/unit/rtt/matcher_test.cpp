@@ -154,6 +154,15 @@ TEST_P(Matching, RetransmissionOverALongerRoute) {
               timestamps() ? Series{50} : Series{});
 }
 
+TEST_P(Matching, RetransmissionThatALaterPacketOvertook) {
+    Conversation packets =
+        converse(std::string{handshake} +
+                     "client data A 100, client again A 400, client ACK 402, server ACK ack=A 453",
+                 GetParam());
+    std::swap(packets[4].frame, packets[5].frame);
+    EXPECT_THAT(measure(packets).server, ElementsAre(50));  // the handshake's
+}
+
 TEST_P(Matching, AnswerThatIsARetransmission) {
     EXPECT_THAT(server("server data X 90, client data A 100, server again X ack=A 400"), IsEmpty());
 }

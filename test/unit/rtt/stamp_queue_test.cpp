@@ -36,6 +36,12 @@ TEST(StampQueue, BehavesLikeDequesThatShareALimit) {
         if (model.empty()) continue;
         ASSERT_EQ(std::uint32_t{queue.oldest().end}, model.front());
         ASSERT_EQ(std::uint32_t{queue.newest(pool).end}, model.back());
+        const std::uint32_t wanted = model[random() % model.size()];
+        ASSERT_EQ(
+            std::uint32_t{
+                queue.find(pool, [&](const Stamp& stamp) { return stamp.end >= wanted; })->end},
+            wanted);
+        ASSERT_EQ(queue.find(pool, [&](const Stamp& stamp) { return stamp.end > step; }), nullptr);
     }
     EXPECT_GT(refusals, 0);
     for (StampQueue& queue : queues) queue.clear(pool);
