@@ -1,12 +1,32 @@
 #include "capture/kernel_filter.hpp"
 
+#include <pcap/sll.h>
+
 #include "capture/bpf_assembler.hpp"
 #include "packet/parser.hpp"
 
 namespace pping {
 namespace {
 
-enum class Label { tag, typed, pppoe, mpls, ip, ipv4, ipv6, transport, udp, tcp, keep, drop };
+/// SKF_LL_OFF of <linux/filter.h>: the kernel reads offsets from here on in the link header.
+constexpr auto link_header_base = static_cast<std::uint32_t>(-0x200000);
+
+enum class Label {
+    sent,
+    link,
+    tag,
+    typed,
+    pppoe,
+    mpls,
+    ip,
+    ipv4,
+    ipv6,
+    transport,
+    udp,
+    tcp,
+    keep,
+    drop
+};
 
 /// Register X counts the bytes from the end of the link header to the header at hand. The link
 /// header's size stays in each load's constant, where libpcap can adjust it for cooked sockets.
@@ -14,6 +34,21 @@ class FilterWriter {
 public:
     explicit FilterWriter(unsigned link_size) : link_size_(link_size) {
         code_.emit(BPF_LDX | BPF_IMM, 0);
+    }
+
+    /// In a tagged frame on its way out, a cooked socket's data may start after the tags, while
+    /// its type still announces one. So X is pointed at the Ethernet header that is being sent.
+    void find_sent_tags() {
+        code_.emit(BPF_LD | BPF_H | BPF_ABS, 0);
+        code_.jump_if(BPF_JEQ, LINUX_SLL_OUTGOING, Label::sent);
+        code_.jump(Label::link);
+        code_.place(Label::sent);
+        code_.emit(BPF_LD | BPF_H | BPF_ABS, link_size_ - 2);
+        for (const unsigned type : {0x8100U, 0x88A8U}) code_.jump_if(BPF_JEQ, type, Label::tag);
+        code_.jump(Label::link);
+        code_.place(Label::tag);
+        code_.emit(BPF_LDX | BPF_IMM, link_header_base + 14);
+        code_.place(Label::link);
     }
 
     void link_layers(unsigned type_offset) {
@@ -81,6 +116,7 @@ public:
         code_.place(Label::tcp);
         code_.emit(BPF_LD | BPF_IMM, link_size_ + 60);
         code_.emit(BPF_ALU | BPF_ADD | BPF_X);
+        code_.emit(BPF_ALU | BPF_AND | BPF_K, 0xFFFF);  // without link_header_base
         code_.emit(BPF_RET | BPF_A);
         code_.place(Label::keep);
         code_.emit(BPF_RET | BPF_K, snap_length);
@@ -126,6 +162,7 @@ BpfProgram tcp_filter(LinkType link) {
     }
     const unsigned size = link == link_type::ethernet ? 14 : 16;
     FilterWriter writer{size};
+    if (link == link_type::linux_sll) writer.find_sent_tags();
     writer.link_layers(size - 2);
     return writer.ip_layers();
 }

@@ -18,8 +18,47 @@ Protocol typed_header(Cursor& at) {
 inline constexpr auto ethernet = typed_header<14, 12>;
 inline constexpr auto vlan_tag = typed_header<4, 2>;
 inline constexpr auto cisco_hdlc = typed_header<4, 2>;
-inline constexpr auto linux_sll = typed_header<16, 14>;
-inline constexpr auto linux_sll2 = typed_header<20, 0>;
+
+constexpr bool is_vlan(unsigned type) { return type == 0x8100 || type == 0x88A8; }
+
+/// True if an IP or PPPoE header comes next whose length suits the rest of the frame.
+inline bool starts_whole_packet(const Cursor& at) {
+    const auto header = at.peek<6>();
+    if (!header) return false;
+    const std::size_t payload = header.u16<4>();
+    if (header.u16<0>() == 0x1100) return payload + 6 <= at.length();
+    if (header.u8<0>() >> 4 == 6) return payload == 0 || payload + 40 == at.length();
+    return header.u8<0>() >> 4 == 4 && header.u16<2>() == at.length();
+}
+
+/// For a frame received with several tags, Linux's cooked header names the innermost type, though
+/// all tags but the first still follow. They show by ending in that same type.
+inline Protocol pass_unannounced_tags(Cursor& at, unsigned type) {
+    ByteReader rest = at.captured();
+    for (std::size_t size = 4; size <= 12; size += 4) {
+        const auto tag = rest.peek<4>();
+        if (!tag) break;
+        if (tag.u16<2>() == type && !starts_whole_packet(at)) return at.pass(size, ethertype(type));
+        if (!is_vlan(tag.u16<2>())) break;
+        rest.skip(4);
+    }
+    return ethertype(type);
+}
+
+/// libpcap puts the first tag back after this header.
+inline Protocol linux_sll(Cursor& at) {
+    const auto header = at.peek<20>();
+    if (!header || !is_vlan(header.u16<14>())) return typed_header<16, 14>(at);
+    at.pass(20, to_ip);
+    return pass_unannounced_tags(at, header.u16<18>());
+}
+
+inline Protocol linux_sll2(Cursor& at) {
+    const auto header = at.peek<20>();
+    if (!header) return at.lacking(20);
+    at.pass(20, to_ip);
+    return pass_unannounced_tags(at, header.u16<0>());
+}
 
 /// The address family is in the writer's byte order, and each system has its own number for IPv6.
 inline Protocol bsd_loopback(Cursor& at) {
