@@ -32,7 +32,9 @@ void Writer::run() {
         report_failures();
         if (took_any) continue;
         if (finishing) break;
-        wait_for(bell, scheduler_.next_check() - steady_time());
+        const bool has_news = lines.has_failed() && !told_of_failure_;
+        const Duration until_flush = scheduler_.next_check() - steady_time();
+        wait_for(bell, has_news ? std::min<Duration>(until_flush, 1s) : until_flush);
         doorbell_.answer();
     }
     lines.flush();
@@ -60,12 +62,17 @@ void Writer::report_failures() {
     const RecordWriter& lines = sink_.lines();
     lost_records_.store(lines.lost_records(), std::memory_order_relaxed);
     if (lines.is_closed()) control_.stop();
-    if (control_.is_stopping() ||
-        std::exchange(is_failing_, lines.has_failed()) == lines.has_failed())
-        return;
-    console_.notice(is_failing_ ? lines.failure() + ". Until then, records are lost"
-                                : fmt::format("writing has resumed; {} records lost so far",
-                                              lines.lost_records()));
+    if (control_.is_stopping() || told_of_failure_ == lines.has_failed()) return;
+    if (told_of_failure_) {
+        console_.notice(
+            fmt::format("writing has resumed; {} records lost so far", lines.lost_records()));
+    } else {
+        // A nearly full disk can fail and recover with every flush.
+        if (steady_time() < quiet_until_) return;
+        quiet_until_ = steady_time() + 10s;
+        console_.notice(lines.failure() + ". Until then, records are lost");
+    }
+    told_of_failure_ = !told_of_failure_;
 }
 
 }  // namespace pping

@@ -43,7 +43,8 @@ private:
     Doorbell doorbell_;
     Scheduler scheduler_;
     Scheduler::Event flush_;
-    bool is_failing_ = false;
+    bool told_of_failure_ = false;
+    Duration quiet_until_{};
     std::atomic<bool> reopen_wanted_ = false;
     std::atomic<bool> finish_wanted_ = false;
     std::atomic<std::uint64_t> lost_records_ = 0;
