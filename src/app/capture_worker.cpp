@@ -38,8 +38,10 @@ void CaptureWorker::run() {
     // The packets of the last moments are in a block that the kernel has yet to hand over.
     const Timestamp stopped = wall_time();
     const Duration deadline = steady_time() + 2 * LiveCapture::block_timeout + 10ms;
-    while (steady_time() < deadline)
+    for (bool is_last = false; !is_last;) {
+        is_last = steady_time() >= deadline;  // one turn begins after it, however late we run
         busy = take_turn(busy ? 0ns : deadline - steady_time(), stopped);
+    }
     engine_.finish([this] { deliver(true); });
     publish();
     attachment_.close();  // which takes the kernel some milliseconds, so each thread does its own
@@ -63,6 +65,8 @@ bool CaptureWorker::take_turn(Duration timeout, Timestamp latest) {
     last_turn_.store(steady_time(), std::memory_order_relaxed);
     if (descriptors[1].revents != 0 && clock_watch_.take_step()) engine_.clock_stepped(wall_time());
 
+    // Taken first, so that every packet from before it is in the ring when that is read.
+    const Timestamp now = wall_time() - 2 * LiveCapture::block_timeout;
     const int count = attachment_.read(packets_per_turn, [&](Frame frame) {
         frame.interface = interface_;
         if (frame.time <= latest) engine_.add(frame, [this] { return admit(); });
@@ -70,7 +74,6 @@ bool CaptureWorker::take_turn(Duration timeout, Timestamp latest) {
     // With a backlog, the packets' own times drive expiry; the clock's would run ahead of them.
     bool busy = count == packets_per_turn;
     if (!busy) {
-        const Timestamp now = wall_time() - 2 * LiveCapture::block_timeout;
         busy = true;
         for (int round = 0; busy && round < expiry_rounds_per_turn; ++round)
             busy = engine_.advance(now);
@@ -96,11 +99,12 @@ void CaptureWorker::deliver(bool waits_for_room) {
         local_ = newest_local_;
     }
     if (local_) {
-        const auto is_local = [&](const auto& record) {
-            return local_->contains(record.flow.src_address());
-        };
-        health_.local_samples += std::erase_if(results.samples, is_local);
-        std::erase_if(results.rows, is_local);
+        health_.local_samples += std::erase_if(results.samples, [&](const Sample& sample) {
+            return local_->contained(sample.flow.src_address(), sample.time);
+        });
+        std::erase_if(results.rows, [&](const FlowRow& row) {
+            return local_->contained(row.flow.src_address(), row.last_packet);
+        });
     }
     if (!wants_samples_) results.samples.clear();
     const std::size_t sent = send(results.samples, outbox_.samples, waits_for_room) +

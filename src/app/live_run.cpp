@@ -32,7 +32,10 @@ LiveRun::LiveRun(const Settings& settings, Control& control, Console& console)
         if (interface.hides_local && !address_watch_) address_watch_.emplace();
     }
     sink_.set_interfaces(names);
-    if (address_watch_) follow_addresses();
+    if (address_watch_) {
+        local_ = std::make_shared<const LocalAddresses>();
+        follow_addresses();
+    }
     account_.become();
     account_.check_rotation(settings.output.log_path, console.notifier());
 }
@@ -96,6 +99,7 @@ void LiveRun::book_jobs() {
     if (sink_.views())
         jobs_.every(250ms, now, [this] { sink_.views()->update(wall_time(), health()); });
     jobs_.every(500ms, now, [this] {
+        if (addresses_are_stale_) follow_addresses();
         for (Interface& interface : interfaces_)
             interface.alarms.check(health_of(interface), steady_time());
     });
@@ -112,12 +116,13 @@ void LiveRun::book_jobs() {
 
 std::thread LiveRun::start_thread(const char* name, std::function<void()> body) {
     ++threads_running_;
-    return std::thread{[this, name, body = std::move(body)] {
-        ::pthread_setname_np(::pthread_self(), name);
+    std::thread thread{[this, body = std::move(body)] {
         body();
         --threads_running_;
         thread_ended_.ring();
     }};
+    ::pthread_setname_np(thread.native_handle(), name);
+    return thread;
 }
 
 void LiveRun::serve() {
@@ -127,6 +132,8 @@ void LiveRun::serve() {
          {thread_ended_.fd(), POLLIN, 0},
          {control_.is_stopping() ? -1 : control_.stop_fd(), POLLIN, 0}}};
     wait_for(descriptors, jobs_.next() - steady_time());
+    // If this thread overslept, as after Ctrl-Z, the capture threads had no chance either.
+    if (steady_time() - jobs_.next() > 250ms) awake_since_ = steady_time();
     if (descriptors[0].revents != 0) control_.take_signals();
     if (descriptors[1].revents != 0 && address_watch_->take_changes()) follow_addresses();
     if (descriptors[2].revents != 0) thread_ended_.answer();
@@ -139,13 +146,16 @@ void LiveRun::serve() {
 
 void LiveRun::follow_addresses() {
     try {
-        const auto addresses = std::make_shared<const LocalAddresses>();
+        // A flow's row may be written this long after its last packet, and the ring adds a little.
+        const Duration memory = settings_.engine.flow_max_idle + 60s;
+        local_ = std::make_shared<const LocalAddresses>(*local_, wall_time(), memory);
+        addresses_are_stale_ = false;
         for (const Interface& interface : interfaces_) {
             if (!interface.hides_local) continue;
-            for (const auto& worker : interface.workers) worker->set_local_addresses(addresses);
+            for (const auto& worker : interface.workers) worker->set_local_addresses(local_);
         }
     } catch (const Failure& failure) {
-        console_.notice(failure.what());
+        if (!std::exchange(addresses_are_stale_, true)) console_.notice(failure.what());
     }
 }
 
@@ -154,7 +164,8 @@ InterfaceHealth LiveRun::health_of(const Interface& interface) const {
     total.name = interface.name;
     for (const auto& worker : interface.workers) {
         InterfaceHealth part = worker->health();
-        part.stuck = !control_.is_stopping() && steady_time() - worker->last_turn() > stuck_after_;
+        const Duration away = steady_time() - std::max(worker->last_turn(), awake_since_);
+        part.stuck = !control_.is_stopping() && away > stuck_after_;
         // Every worker reads the same counter of the device.
         if (worker != interface.workers.front()) part.interface_drops = 0;
         add_up(total, part);

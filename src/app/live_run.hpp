@@ -59,7 +59,10 @@ private:
     Writer writer_;
     WorkerContext context_;
     std::optional<AddressWatch> address_watch_;
+    std::shared_ptr<const LocalAddresses> local_;
+    bool addresses_are_stale_ = false;
     Jobs jobs_;
+    Duration awake_since_{};
     Duration stuck_after_ = 5s;
     Doorbell thread_ended_;
     std::atomic<std::size_t> threads_running_ = 0;

@@ -105,6 +105,21 @@ LocalAddresses::LocalAddresses() {
     std::ranges::sort(sorted_);
 }
 
+LocalAddresses::LocalAddresses(const LocalAddresses& earlier, Timestamp now, Duration memory)
+    : LocalAddresses() {
+    for (const auto& [address, time] : earlier.given_up_) {
+        if (time <= now && now - time < memory) given_up_.emplace(address, time);
+    }
+    for (const Address& address : earlier.sorted_) {
+        if (!contains(address)) given_up_[address] = now;
+    }
+}
+
+bool LocalAddresses::contained(const Address& address, Timestamp time) const {
+    const auto former = given_up_.find(address);
+    return contains(address) || (former != given_up_.end() && time <= former->second);
+}
+
 bool LocalAddresses::contains(const Address& address) const {
     const bool loopback_range = address.family == Family::ipv4 && address.bytes[0] == 127;
     return loopback_range || std::ranges::binary_search(sorted_, address);
