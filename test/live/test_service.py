@@ -1,0 +1,106 @@
+"""What systemd and a monitor rely on: the unit's command, readiness, the watchdog and HTTP."""
+
+import contextlib
+import http.client
+import re
+import shlex
+import shutil
+import time
+
+from crafted_link import CLIENT, SERVER
+from live_daemon import GRACE, WITH_NET_RAW, as_nobody, frozen, whole_lines
+from product import PPING, ROOT
+
+LISTEN = ["--listen", "127.0.0.1:9100"]
+
+
+def get(daemon, path):
+    connection = http.client.HTTPConnection("127.0.0.1", 9100, timeout=20)
+    with daemon.namespace.entered(), contextlib.closing(connection):
+        connection.request("GET", path)
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode()
+
+
+def setting(file, name):
+    return re.search(rf"^{name}=(.*)", (ROOT / "systemd" / file).read_text(), re.MULTILINE)[1]
+
+
+def test_command_of_the_unit_runs_unprivileged(link, launch, folder):
+    command = setting("pping@.service", "ExecStart")
+    for placeholder, value in {
+        "/usr/bin/pping": shutil.copy(PPING, folder),
+        "/var/log/pping": str(folder),
+        "%i": "wan0",
+        "$PPING_OPTIONS": setting("pping.default", "PPING_OPTIONS").strip('"'),
+    }.items():
+        assert placeholder in command
+        command = command.replace(placeholder, value)
+    daemon = launch(link.near, [*as_nobody(*WITH_NET_RAW), *shlex.split(command)])
+    daemon.wait_until_ready()
+
+    log = folder / "wan0.log"
+    log.rename(folder / "wan0.log.1")
+    daemon.hang_up()
+    daemon.wait_until(log.exists)
+    link.handshakes()
+    daemon.stop()
+    assert daemon.notification(0) == "STOPPING=1"
+    assert sorted(row.split()[3] for row in whole_lines(log)) == [CLIENT, SERVER]
+    assert "pping:" not in daemon.messages()
+
+
+def test_watchdog_starves_while_a_capture_thread_is_stuck(link, start):
+    flags = ["-i", "wan0", "--workers", 2, *LISTEN]
+    daemon = start(link.near, *flags, env={"WATCHDOG_USEC": "400000"})
+    assert [daemon.notification(20) for _ in range(3)] == ["WATCHDOG=1"] * 3
+    with frozen(daemon.threads("capture")[1]):
+        daemon.wait_for_message("wan0: a capture thread is stuck")
+        while daemon.notification(0):
+            pass
+        assert daemon.notification(0.5) is None
+        assert get(daemon, "/healthz") == (503, "the capture on wan0 is stuck\n")
+    assert daemon.notification(20) == "WATCHDOG=1"
+    daemon.stop()
+
+
+def test_watchdog_is_fed_through_an_outage_and_a_blocked_pipe(link, start, unread_pipe):
+    daemon = start(link.near, "-i", "wan0", env={"WATCHDOG_USEC": "400000"}, stdout=unread_pipe[1])
+    link.handshakes(500)
+    daemon.wait_for_packets(1500)
+    link.near.ip("link delete wan0")
+    while daemon.notification(0):
+        pass
+    assert [daemon.notification(20) for _ in range(10)] == ["WATCHDOG=1"] * 10
+
+
+def test_suspending_the_whole_daemon_is_not_taken_for_a_stuck_thread(link, start):
+    daemon = start(link.near, "-i", "wan0", env={"WATCHDOG_USEC": "400000"})
+    [capture] = daemon.threads("capture")
+    # The main thread is first to wake, as it may be after Ctrl-Z and fg.
+    with frozen(capture):
+        with frozen(daemon.threads()[0]):
+            time.sleep(1.1)
+        daemon.wait_for_counter_lines(1)
+    daemon.wait_for_counter_lines(3)
+    daemon.stop()
+    assert "stuck" not in daemon.messages()
+
+
+def test_listen_serves_live_figures_and_health(link, start):
+    daemon = start(link.near, "-i", "wan0", *LISTEN, format=None)
+    link.handshakes(5)
+    expected = {
+        'pping_rtt_seconds_count{interface="wan0"} 10',
+        'pping_received_packets_total{interface="wan0"} 15',
+        'pping_flows{interface="wan0"} 5',
+        'pping_capture_up{interface="wan0"} 1',
+    }
+    daemon.wait_until(lambda: expected <= set(get(daemon, "/metrics")[1].splitlines()))
+    assert get(daemon, "/healthz") == (200, "ok\n")
+    link.near.ip("link set wan0 down")
+    daemon.wait_until(lambda: get(daemon, "/healthz") == (503, "wan0 is down\n"))
+    with link.near.socket() as idle_client:
+        idle_client.connect(("127.0.0.1", 9100))
+        assert daemon.stop() < 0.5 + GRACE
+    assert daemon.lines() == []
