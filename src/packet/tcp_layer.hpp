@@ -6,16 +6,16 @@
 
 namespace pping::layer {
 
-/// Reads what the capture kept of the options. False if one has an impossible length.
-inline bool read_tcp_options(ByteReader options, std::size_t length, Segment& segment) {
+/// Reads what the capture kept of the options, up to one with an impossible length. Hosts do the
+/// same and accept the segment, so it is answered like any other.
+inline void read_tcp_options(ByteReader options, std::size_t length, Segment& segment) {
     enum : std::uint8_t { end = 0, no_operation = 1, mss = 2, sack = 5, timestamps = 8 };
     const std::size_t uncaptured = length - options.size();
     while (const auto option = options.peek<2>()) {
         if (option.u8<0>() == end) break;
         const std::size_t size = option.u8<0>() == no_operation ? 1 : option.u8<1>();
-        if (option.u8<0>() != no_operation && (size < 2 || size > options.size() + uncaptured)) {
-            return false;
-        }
+        if (option.u8<0>() != no_operation && (size < 2 || size > options.size() + uncaptured))
+            break;
         const ByteReader body = options.first(size);
         if (option.u8<0>() == timestamps && size == 10 && body.peek<10>()) {
             segment.has_timestamps = true;
@@ -30,7 +30,6 @@ inline bool read_tcp_options(ByteReader options, std::size_t length, Segment& se
         }
         if (!options.skip(size)) break;
     }
-    return true;
 }
 
 inline void set_connection(const Cursor& at, std::uint16_t src_port, std::uint16_t dst_port) {
@@ -83,7 +82,8 @@ inline Protocol tcp(Cursor& at) {
     if (size == 20) return stop(Verdict::tcp);
     ByteReader options = at.captured().first(size);
     options.skip(20);
-    return stop(read_tcp_options(options, size - 20, segment) ? Verdict::tcp : Verdict::malformed);
+    read_tcp_options(options, size - 20, segment);
+    return stop(Verdict::tcp);
 }
 
 }  // namespace pping::layer
