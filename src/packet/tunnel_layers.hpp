@@ -42,24 +42,32 @@ inline Protocol erspan_3(Cursor& at) {
     return at.pass(has_subheader ? 20 : 12, carries_ip ? to_ip : to_ethernet);
 }
 
+/// A port number is only a hint, so a datagram too short for a tunnel's header is no fault.
+inline Protocol lacking_tunnel_header(const Cursor& at) {
+    return stop(at.length() < 8 ? Verdict::not_tcp : Verdict::snapped);
+}
+
 /// RFC 7348.
 inline Protocol vxlan(Cursor& at) {
     const auto header = at.peek<8>();
-    if (!header || (header.u8<0>() & 0x08) == 0) return stop(Verdict::not_tcp);
+    if (!header) return lacking_tunnel_header(at);
+    if ((header.u8<0>() & 0x08) == 0) return stop(Verdict::not_tcp);
     return at.pass(8, to_ethernet);
 }
 
 /// RFC 8926.
 inline Protocol geneve(Cursor& at) {
     const auto header = at.peek<8>();
-    if (!header || header.u8<0>() >> 6 != 0) return stop(Verdict::not_tcp);
+    if (!header) return lacking_tunnel_header(at);
+    if (header.u8<0>() >> 6 != 0) return stop(Verdict::not_tcp);
     return at.pass(8 + std::size_t{header.u8<0>() & 0x3FU} * 4, ethertype(header.u16<2>()));
 }
 
 /// 3GPP TS 29.281: version 1, message type 255 (a user's packet).
 inline Protocol gtp_u(Cursor& at) {
     const auto header = at.peek<8>();
-    if (!header || header.u8<0>() >> 4 != 3 || header.u8<1>() != 255) return stop(Verdict::not_tcp);
+    if (!header) return lacking_tunnel_header(at);
+    if (header.u8<0>() >> 4 != 3 || header.u8<1>() != 255) return stop(Verdict::not_tcp);
     if ((header.u8<0>() & 7) == 0) return at.pass(8, to_ip);
 
     // Each part ends with the type of the next, which starts with its length in words.
