@@ -59,6 +59,19 @@ std::optional<Timestamp> PcapngFile::Interface::time_of(std::uint64_t ticks) con
     return Timestamp{1ns * total};
 }
 
+/// Some writers store times before 1970 as negative numbers. Keeping 32 bits of the seconds, as a
+/// classic pcap file would, keeps the differences between them.
+[[gnu::cold]] Timestamp PcapngFile::Interface::wrapped_time_of(std::uint64_t ticks) const {
+    const std::uint64_t per_second =
+        resolution < 0x80 ? powers_of_ten[resolution] : std::uint64_t{1} << (resolution & 0x7FU);
+    const bool is_negative = ticks >> 63 != 0;
+    const std::uint64_t seconds = is_negative ? ~(~ticks / per_second) : ticks / per_second;
+    const std::uint64_t fraction = *to_nanos(ticks - seconds * per_second, resolution);
+    const auto kept =
+        static_cast<std::uint32_t>(seconds + static_cast<std::uint64_t>(offset_seconds));
+    return Timestamp{1s * kept + 1ns * static_cast<std::int64_t>(fraction)};
+}
+
 PcapngFile::PcapngFile(Input& input, InterfaceNames& names, const Notify& notify)
     : input_(input), names_(names), notify_(notify) {
     if (!input.need(28)) throw input.damage("it ends within its header");
@@ -99,8 +112,12 @@ const char* PcapngFile::decode_packet(ByteReader block, Frame& frame) {
     if (index >= interfaces_.size()) return "a packet names an interface that was not described";
     if (header.u32<20>() > block.size() - 4) return "a packet is longer than its block";
     const Interface& interface = interfaces_[index];
-    const auto time = interface.time_of(std::uint64_t{header.u32<12>()} << 32 | header.u32<16>());
-    if (!time) return "a packet's time is not between 1970 and 2116";
+    const std::uint64_t ticks = std::uint64_t{header.u32<12>()} << 32 | header.u32<16>();
+    auto time = interface.time_of(ticks);
+    if (!time) [[unlikely]] {
+        time = interface.wrapped_time_of(ticks);
+        has_wrapped_times_ = true;
+    }
 
     has_usable_packets_ |= interface.supported;
     if (!interface.supported) unsupported_link_ = interface.link;
@@ -198,6 +215,12 @@ void PcapngFile::pass_block(std::uint32_t length) {
 void PcapngFile::finish() {
     if (input_.interrupted()) return;
     if (input_.cut_short() || ended_within_block_) notify_(cut_short_text(input_));
+    if (has_wrapped_times_) {
+        notify_(
+            fmt::format("warning: {} has times outside 1970 to 2116, which were moved into that "
+                        "range; RTTs are not affected",
+                        input_.name()));
+    }
     const auto report = [&](const std::string& text) {
         if (!has_usable_packets_) throw Failure{text};
         notify_("warning: some packets were skipped: " + text);

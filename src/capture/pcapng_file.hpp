@@ -28,6 +28,7 @@ private:
         std::int64_t offset_seconds = 0;
 
         std::optional<Timestamp> time_of(std::uint64_t ticks) const;
+        Timestamp wrapped_time_of(std::uint64_t ticks) const;
     };
 
     /// Returns what is wrong with the packet block, or null after filling `frame`.
@@ -49,6 +50,7 @@ private:
     std::optional<LinkType> unsupported_link_;
     std::uint64_t untimed_packets_ = 0;
     bool has_usable_packets_ = false;
+    bool has_wrapped_times_ = false;
     bool ended_within_block_ = false;
 };
 
