@@ -35,8 +35,8 @@ std::string skipped_text(const VerdictTally& now, const VerdictTally& before) {
 
 std::string why_no_tcp(const VerdictTally& packets, const Settings& settings) {
     if (packets[Verdict::snapped] > 0) {
-        return "the capture kept too little of each packet to reach its TCP header; use a snap "
-               "length of 128 or more (tcpdump -s)";
+        return "the capture kept too little of each packet to reach its TCP header; use a longer "
+               "snap length: tcpdump -s 128, or -s 640 for tunnels";
     }
     if (packets.total() > 0) {
         return fmt::format("no TCP among the {} packets{}", packets.total(),

@@ -8,6 +8,7 @@
 
 #include "capture/pcap_file.hpp"
 #include "capture/pcapng_file.hpp"
+#include "output/escape.hpp"
 
 namespace pping {
 namespace {
@@ -39,18 +40,19 @@ std::string what_it_is(const Input& input) {
     if (start.empty()) {
         return fmt::format("{} is empty; check that the program that captures is running", name);
     }
+    const std::string file = name == Input::standard_input ? "FILE" : as_shell_word(name);
     for (const Foreign& archive : archives) {
         if (!start.starts_with(archive.magic)) continue;
-        return fmt::format("{0} is compressed with {1}; unpack it on the way: {2} {0} | pping -r -",
-                           name, archive.kind, archive.unpacker);
+        return fmt::format("{} is compressed with {}; unpack it on the way: {} {} | pping -r -",
+                           name, archive.kind, archive.unpacker, file);
     }
     if (is_text(start)) {
         return fmt::format("{} is a text file, not a capture; save packets with tcpdump -w", name);
     }
     return fmt::format(
-        "{0} is not a pcap or pcapng file, nor a pping log; if Wireshark opens it, convert it: "
-        "editcap {0} - | pping -r -",
-        name);
+        "{} is not a pcap or pcapng file, nor a pping log; if Wireshark opens it, convert it: "
+        "editcap {} - | pping -r -",
+        name, file);
 }
 
 }  // namespace

@@ -1,10 +1,46 @@
 #include "capture/file_filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "packet/parser.hpp"
 
 namespace pping {
+namespace {
+
+/// The filter keywords that lead from a frame's Ethernet header to its IP header, if any do.
+std::vector<std::string_view> keywords_to_ip(const Frame& frame) {
+    ByteReader rest{frame.bytes};
+    if (frame.link != link_type::ethernet || !rest.skip(12)) return {};
+    std::vector<std::string_view> keywords;
+    while (const auto type = rest.take<2>()) {
+        switch (type.u16<0>()) {
+            case 0x8100:
+            case 0x88A8:
+            case 0x9100:
+                keywords.emplace_back("vlan");
+                rest.skip(2);
+                continue;
+            case 0x8864:
+                keywords.emplace_back("pppoes");
+                break;
+            case 0x8847:
+                while (const auto label = rest.take<4>()) {
+                    keywords.emplace_back("mpls");
+                    if ((label.u8<2>() & 1) != 0) break;
+                }
+                break;
+            default:
+                break;
+        }
+        break;
+    }
+    if (keywords.empty() || outer_ip_packet(frame).empty()) return {};
+    return keywords;
+}
+
+}  // namespace
 
 FileFilter::FileFilter(std::string expression, Notify notify)
     : expression_(std::move(expression)), notify_(std::move(notify)) {}
@@ -21,7 +57,7 @@ bool FileFilter::accepts(const Frame& frame) {
         !program.empty() && bpf_filter(program.data(), bytes.data(), frame.wire_length,
                                        static_cast<unsigned>(bytes.size())) != 0;
     accepted_any_ |= accepted;
-    if (!accepted_any_) note_rejected(frame);
+    if (!accepted_any_ && keywords_.empty()) keywords_ = keywords_to_ip(frame);
     return accepted;
 }
 
@@ -32,11 +68,24 @@ void FileFilter::check_suited() const {
 std::optional<std::string> FileFilter::why_nothing_matched() const {
     if (accepted_any_ || programs_.empty()) return std::nullopt;
     const std::string text = fmt::format("the filter '{}' matched nothing", expression_);
-    if (wrapping_.empty() || expression_.find(wrapping_) != std::string::npos) {
+
+    // Each keyword shifts the rest of an expression, so none may be given twice.
+    std::string_view rest = expression_;
+    std::size_t given = 0;
+    for (const std::string_view keyword : keywords_) {
+        const std::string start = fmt::format("{} and ", keyword);
+        if (!rest.starts_with(start)) break;
+        rest.remove_prefix(start.size());
+        ++given;
+    }
+    const auto is_in_rest = [&](std::string_view word) {
+        return rest.find(word) != std::string_view::npos;
+    };
+    if (given == keywords_.size() || std::ranges::any_of(keywords_, is_in_rest)) {
         return text + "; it sees only the outermost headers";
     }
     return fmt::format("{0}; the frames are tagged, so it needs '{1} and': -f '{1} and ({2})'",
-                       text, wrapping_, expression_);
+                       text, fmt::join(keywords_, " and "), rest);
 }
 
 const BpfProgram& FileFilter::program_for(LinkType link) {
@@ -51,22 +100,6 @@ const BpfProgram& FileFilter::program_for(LinkType link) {
         }
     }
     return entry->second;
-}
-
-void FileFilter::note_rejected(const Frame& frame) {
-    const auto header = ByteReader{frame.bytes}.peek<18>();
-    if (frame.link != link_type::ethernet || !header) return;
-    const unsigned type = header.u16<12>();
-    const auto is_vlan = [](unsigned tag) {
-        return tag == 0x8100 || tag == 0x88A8 || tag == 0x9100;
-    };
-    if (is_vlan(type)) {
-        wrapping_ = is_vlan(header.u16<16>())    ? "vlan and vlan"
-                    : header.u16<16>() == 0x8864 ? "vlan and pppoes"
-                                                 : "vlan";
-    }
-    if (type == 0x8864) wrapping_ = "pppoes";
-    if (type == 0x8847) wrapping_ = "mpls";
 }
 
 }  // namespace pping

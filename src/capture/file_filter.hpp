@@ -3,6 +3,8 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/error.hpp"
 #include "capture/bpf_program.hpp"
@@ -25,13 +27,12 @@ public:
 
 private:
     const BpfProgram& program_for(LinkType link);
-    void note_rejected(const Frame& frame);
 
     std::string expression_;
     Notify notify_;
     std::map<LinkType, BpfProgram> programs_;  // empty where the filter does not compile
     std::optional<std::string> compile_error_;
-    std::string_view wrapping_;  // the filter keyword that steps over what rejected frames had
+    std::vector<std::string_view> keywords_;  // those that step over a rejected frame's tags
     bool compiled_any_ = false;
     bool accepted_any_ = false;
 };

@@ -10,6 +10,8 @@
 #include <cerrno>
 #include <vector>
 
+#include "output/escape.hpp"
+
 namespace pping {
 namespace {
 
@@ -27,7 +29,8 @@ Descriptor open_for_reading(const std::string& path) {
     }
     struct stat status{};
     if (::fstat(fd.get(), &status) == 0 && S_ISDIR(status.st_mode)) {
-        throw Failure{fmt::format("{0} is a folder; name the files in it: -r {0}/*", path)};
+        throw Failure{fmt::format("{} is a folder; name the files in it: -r {}/*", path,
+                                  as_shell_word(path))};
     }
     if (::isatty(fd.get())) {
         throw Failure{"the input is a terminal; pipe a capture in: tcpdump -U -w - | pping -r -"};
@@ -56,7 +59,7 @@ public:
 };
 
 Input::Input(const std::string& path, Wait wait)
-    : Input(open_for_reading(path), path == "-" ? "standard input" : path, std::move(wait)) {}
+    : Input(open_for_reading(path), path == "-" ? standard_input : path, std::move(wait)) {}
 
 Input::Input(Descriptor fd, std::string name, Wait wait)
     : fd_(std::move(fd)),

@@ -19,6 +19,8 @@ public:
     /// The most bytes that can be asked for at once.
     static constexpr std::size_t largest_record = std::size_t{1} << 20;
 
+    static constexpr const char* standard_input = "standard input";
+
     /// `path` "-" is standard input.
     Input(const std::string& path, Wait wait);
     Input(Descriptor fd, std::string name, Wait wait);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 
 namespace pping {
 namespace {
@@ -20,7 +21,8 @@ std::size_t printable_length(std::string_view text) {
     }
     constexpr std::array<char32_t, 3> least{0xA0, 0x800, 0x10000};  // 0x80 to 0x9F are controls
     const bool surrogate = point >= 0xD800 && point <= 0xDFFF;
-    return point >= least[length - 2] && point <= 0x10FFFF && !surrogate ? length : 0;
+    const bool ends_line = point == 0x2028 || point == 0x2029;
+    return point >= least[length - 2] && point <= 0x10FFFF && !surrogate && !ends_line ? length : 0;
 }
 
 }  // namespace
@@ -39,6 +41,16 @@ std::string as_word(std::string_view text) {
     std::string word = printable(text);
     std::ranges::replace(word, ' ', '_');
     return word;
+}
+
+std::string as_shell_word(std::string_view text) {
+    const auto is_plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-';
+    };
+    if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string{text};
+    std::string quoted = "'";
+    for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    return quoted + '\'';
 }
 
 std::string as_json(std::string_view text) {

@@ -13,6 +13,9 @@ std::string printable(std::string_view text);
 /// One field of a space-separated line: printable, with '_' for a space.
 std::string as_word(std::string_view text);
 
+/// One argument of a command that a message suggests, quoted if it needs to be.
+std::string as_shell_word(std::string_view text);
+
 /// A JSON string with its quotes. It is also safe inside an HTML script element.
 std::string as_json(std::string_view text);
 
