@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include <csignal>
 #include <cstdio>
 #include <memory>
 
@@ -20,8 +21,10 @@ void fill_closed_streams() {
 }
 
 bool print(const std::string& text) {
+    std::signal(SIGPIPE, SIG_IGN);
     if (std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0) return true;
-    throw Failure{"cannot write to standard output: " + error_text(errno)};
+    if (errno == EPIPE) return true;
+    throw Failure{"cannot write to standard output: " + error_text(errno) + "; write elsewhere"};
 }
 
 bool run(int argc, const char* const* argv, Console& console) {

@@ -1,6 +1,7 @@
 #include "app/validate.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,6 +29,21 @@ void check_input(const Flags& flags) {
               "-r names standard input twice; give - once");
     refuse_if(flags.promiscuous && std::ranges::count(flags.interfaces, "any") > 0,
               "--promisc does not work on 'any'; name the interface");
+}
+
+/// A binary log that is appended to while it is read would never end.
+void check_output_is_no_input(const Flags& flags) {
+    struct stat output{};
+    const int found =
+        flags.logfile ? ::stat(flags.logfile->c_str(), &output) : ::fstat(STDOUT_FILENO, &output);
+    if (found != 0 || !S_ISREG(output.st_mode)) return;
+    for (const std::string& path : flags.files) {
+        struct stat input{};
+        const bool exists =
+            (path == "-" ? ::fstat(STDIN_FILENO, &input) : ::stat(path.c_str(), &input)) == 0;
+        refuse_if(exists && input.st_dev == output.st_dev && input.st_ino == output.st_ino,
+                  path + " is both input and output; write to another file");
+    }
 }
 
 Format format_of(const Flags& flags, bool has_views) {
@@ -87,6 +103,7 @@ std::string filter_of(const Flags& flags) {
 
 Settings validate(const Flags& flags) {
     check_input(flags);
+    check_output_is_no_input(flags);
     const bool live = !flags.interfaces.empty();
     refuse_if(flags.node && (flags.node->empty() || flags.node->size() > Labels::longest_name),
               "--node takes a name of 1 to 255 bytes");
