@@ -1,0 +1,226 @@
+"""One real capture gives the same lines however it was saved or wrapped."""
+
+import gzip
+import json
+import struct
+from functools import cache
+from itertools import permutations
+
+import pytest
+from packets import MS, START, ethernet, handshake, pcap, read_recording
+from pcapng import Section, pcapng
+from product import CAPTURES, lines
+from replays import replay, saved
+from wrappings import ETHERNET, OTHER_LINKS, first_fragment, sll, sll2
+
+
+@cache
+def traffic():
+    """(time, whole IP packet) of an IPv4 and an IPv6 recording, and of a stranger to filter out."""
+    packets = []
+    for name in ("lossy", "download-ipv6"):
+        recorded = read_recording(CAPTURES / f"{name}.pcap.gz")[:500]
+        shift = START - recorded[0][0]
+        packets += [(t + shift, frame.ljust(wire, b"\0")[14:]) for t, frame, wire in recorded]
+    stranger = handshake(START + 50 * MS, "192.0.2.1", "192.0.2.2", MS, MS, ports=(7, 9))
+    return sorted(packets + [(t, frame[14:]) for t, frame in stranger], key=lambda p: p[0])
+
+
+def frames(wrap=ethernet, snap=128):
+    return [(t, (frame := wrap(packet))[:snap], len(frame)) for t, packet in traffic()]
+
+
+def samples(data, *flags):
+    """Without the byte counts, which include the wrapping."""
+    done = replay(data, "-e", *flags)
+    assert done.err == ""
+    return [fields[:3] + fields[6:] for fields in map(str.split, done.lines)]
+
+
+@cache
+def plain(*flags):
+    found = samples(pcap(frames()), *flags)
+    assert len(found) > 200 and {":" in sample[3] for sample in found} == {True, False}
+    return found
+
+
+def without_stranger():
+    kept = [sample for sample in plain() if not sample[3].startswith("192.0.2.")]
+    assert len(kept) == len(plain()) - 2
+    return kept
+
+
+def extended_pcap(packets):
+    records = [pcap([packet], nanos=False)[24:] for packet in packets]
+    header = struct.pack("<I", 0xA1B2CD34) + pcap([])[4:]
+    return header + b"".join(record[:16] + bytes(8) + record[16:] for record in records)
+
+
+def version_2_3_reversed(packets):
+    data = pcap(packets, nanos=False, minor=2)
+    return data[:6] + b"\x03" + data[7:]
+
+
+def with_other_blocks(packets):
+    section = Section()
+    section.block(4, bytes(4))
+    section.interface(link=127)
+    section.interface()
+    for n, packet in enumerate(packets):
+        section.packet(1, *packet, obsolete=n % 3 == 0, comment=b"note" * (n % 2))
+        if n % 400 == 0:
+            section.block(0xBAD, bytes(1_500_000))
+    return section.bytes()
+
+
+def in_sections(packets):
+    return b"".join(
+        pcapng(packets[at : at + 100], "<>"[at // 100 % 2], resolution=6 + at // 100 % 4)
+        for at in range(0, len(packets), 100)
+    )
+
+
+def in_gzip_members(packets):
+    data = pcap(packets)
+    members = [gzip.compress(data[at : at + 9999]) for at in range(0, len(data), 9999)]
+    return b"".join(members) + bytes(512)
+
+
+FILE_FORMS = {
+    "pcap-micro": lambda p: pcap(p, nanos=False),
+    "pcap-micro-big-endian": lambda p: pcap(p, nanos=False, order=">"),
+    "pcap-nano-big-endian": lambda p: pcap(p, order=">"),
+    "pcap-2.2": lambda p: pcap(p, nanos=False, minor=2),
+    "pcap-2.3": lambda p: pcap(p, nanos=False, minor=3),
+    "pcap-2.3-reversed": version_2_3_reversed,
+    "pcap-extended": extended_pcap,
+    "pcap-checksum-bits": lambda p: pcap(p, link=0x04000001),
+    "pcapng": pcapng,
+    "pcapng-big-endian": lambda p: pcapng(p, ">", resolution=9),
+    "pcapng-picoseconds": lambda p: pcapng(p, resolution=12, offset=1_699_999_000),
+    "pcapng-binary-resolution": lambda p: pcapng(p, resolution=0x80 + 32),
+    "pcapng-negative-offset": lambda p: pcapng(p, ">", offset=-86400),
+    "pcapng-other-blocks": with_other_blocks,
+    "pcapng-sections": in_sections,
+    "gzip": lambda p: gzip.compress(pcap(p)),
+    "gzip-pcapng": lambda p: gzip.compress(pcapng(p)),
+    "gzip-members": in_gzip_members,
+}
+
+
+@pytest.mark.parametrize("form", FILE_FORMS)
+def test_file_forms(form, tmp_path):
+    data = FILE_FORMS[form](frames())
+    assert lines("-e", "-r", saved(tmp_path, data)) == replay(pcap(frames()), "-e").lines
+    assert samples(data, "-f", "tcp and not port 9") == without_stranger()
+
+
+@pytest.mark.parametrize("write", [pcap, pcapng])
+def test_times_after_2038(write):
+    shift = 2_500_000_000
+    found = samples(write([(t + shift * 10**9, *rest) for t, *rest in frames()]))
+    assert found == [[f"{int(s[0][:10]) + shift}{s[0][10:]}", *s[1:]] for s in plain()]
+
+
+def test_negative_times_keep_their_differences():
+    section = Section()
+    section.interface()
+    for time, frame in handshake(-505_000 * MS - MS, "10.0.0.1", "10.0.0.2", 30 * MS, 2 * MS):
+        section.packet(0, time % (2**64 * 1000), frame)
+    done = replay(section.bytes(), "-m")
+    assert done.lines == [
+        f"{2**32 - 505}.029000 0.030000 10.0.0.2 10.0.0.1",
+        f"{2**32 - 505}.031000 0.002000 10.0.0.1 10.0.0.2",
+    ]
+    assert "times outside 1970 to 2116" in done.err
+
+
+# As in tcpdump, a filter names the tags and sees a tunnel from outside.
+FILTERS = {
+    "ethernet": "tcp",
+    "vlan": "vlan and tcp",
+    "qinq": "vlan and vlan and tcp",
+    "pppoe": "pppoes and tcp",
+    "vlan-pppoe": "vlan and pppoes and tcp",
+    "mpls": "mpls and tcp",
+    "in-ipv4": "ip proto 4 or ip proto 41",
+    "gre": "proto gre",
+    "vxlan": "udp port 4789",
+    "geneve": "geneve and tcp",
+    "gtp-u": "udp port 2152",
+}
+
+
+@pytest.mark.parametrize("name", ETHERNET)
+def test_layers_over_ethernet(name):
+    wrapped = frames(ETHERNET[name], snap=640)
+    assert samples(pcap(wrapped)) == plain()
+    marked = [
+        (time, b"\x06" + frame[1:] if b"\xc0\x00\x02\x01" in frame else frame, wire)
+        for time, frame, wire in wrapped
+    ]
+    expression = " and ".join(["ether[0] = 2", f"({FILTERS.get(name, 'len > 0')})"])
+    assert samples(pcap(marked), "-f", expression) == without_stranger()
+
+
+@pytest.mark.parametrize("name", OTHER_LINKS)
+def test_other_links(name):
+    link, wrap = OTHER_LINKS[name]
+    assert samples(pcap(frames(wrap), link)) == plain()
+    data = pcapng(frames(wrap), link=link)
+    assert samples(data, "-f", "tcp and not port 9") == without_stranger()
+
+
+def test_first_fragments():
+    def fragmented(packet):
+        if len(packet) < 1000:
+            return ethernet(packet)
+        at, length = (2, 620) if packet[0] >> 4 == 4 else (4, 580)
+        cut = packet[:at] + struct.pack("!H", length) + packet[at + 2 : 620]
+        return ethernet(first_fragment(cut))
+
+    def timed(found):
+        return {(time, rtt, src) for time, rtt, _, src, *_ in found}
+
+    # Without the rest of a segment, an ACK cannot always be placed, so some samples may go.
+    found = timed(samples(pcap(frames(fragmented))))
+    assert len(found & timed(plain())) > 0.8 * len(plain())
+    assert len(found - timed(plain())) == 0
+
+
+def test_a_pcapng_of_unlike_interfaces():
+    kinds = [
+        (ethernet, {"link": 1, "name": b"eth0", "snap": 128}),
+        (sll, {"link": 113, "name": b"any\0", "resolution": 9, "snap": 65535}),
+        (bytes, {"link": 101, "name": b"tun0", "offset": 1000}),
+        (bytes, {"link": 101}),
+        (sll2, {"link": 276, "name": b"wan", "resolution": 0x80 + 32}),
+    ]
+    section = Section()
+    for _, description in kinds:
+        section.interface(**description)
+    name_at = {}
+    for n, (time, packet) in enumerate(traffic()):
+        frame = kinds[n % 5][0](packet)
+        section.packet(n % 5, time, frame[:128], len(frame))
+        name_at.setdefault(time, []).append(["eth0", "any", "tun0", "", "wan"][n % 5])
+    assert samples(section.bytes()) == plain()
+    assert samples(section.bytes(), "-f", "not port 9") == without_stranger()
+    rows = [json.loads(line) for line in replay(section.bytes(), "--format", "jsonl").lines]
+    assert all(row["interface"] in name_at[row["timestamp"]] for row in rows)
+    assert len({row["interface"] for row in rows}) == 5
+
+
+def test_rotated_files_in_any_order(tmp_path):
+    packets = frames()
+    paths = [
+        saved(tmp_path, pcap(packets[:300]), "c"),
+        saved(tmp_path, gzip.compress(pcapng(packets[300:700])), "b"),
+        saved(tmp_path, pcap(packets[700:], order=">"), "a"),
+    ]
+    idle = saved(tmp_path, pcap([]), "idle")
+    for flags in (["-e"], ["-a", "-f", "not port 9"]):
+        whole = replay(pcap(packets), *flags).lines
+        for order in permutations(paths):
+            assert lines(*flags, "-r", idle, *order) == whole
+        assert replay(paths[1].read_bytes(), paths[2], "-r", paths[0], *flags).lines == whole
