@@ -1,0 +1,51 @@
+// Any bytes as a capture file, plain or gzipped, and each of its frames through the parser.
+
+#include <array>
+#include <vector>
+
+#include "capture/capture_file.hpp"
+#include "fuzz/require.hpp"
+#include "packet/parser.hpp"
+#include "support/memory_input.hpp"
+
+namespace pping {
+namespace {
+
+void check(Frame frame, const Input& input, const InterfaceNames& names) {
+    require(is_plausible(frame.time), "a frame's time is in range");
+    require(frame.interface < names.all().size(), "a frame's interface has a name");
+    require(frame.bytes.data() + frame.bytes.size() <= input.available().rest().data(),
+            "a frame lies within what was consumed");
+
+    // In the reader's large buffer, the sanitizer would not see a read past the frame's end.
+    const std::vector<std::uint8_t> alone(frame.bytes.begin(), frame.bytes.end());
+    frame.bytes = alone;
+    Segment segment;
+    parse(frame, segment);
+    require(outer_ip_packet(frame).size() <= alone.size(), "the IP packet is part of the frame");
+}
+
+void read_all(Bytes bytes) {
+    Input input = memory_input(as_text(bytes));
+    InterfaceNames names;
+    const Notify ignore = [](std::string_view) {};
+    try {
+        const auto file = open_capture(input, names, ignore);
+        std::array<Frame, 3> room{};
+        for (auto frames = file->read(room); !frames.empty(); frames = file->read(room)) {
+            for (const Frame& frame : frames) check(frame, input, names);
+        }
+        require(input.file_bytes_read() == bytes.size(), "only damage ends a file early");
+    } catch (const Failure& failure) {
+        require(std::string_view{failure.what()}.starts_with(input.name()),
+                "an error names the file");
+    }
+}
+
+}  // namespace
+}  // namespace pping
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    pping::read_all({data, size});
+    return 0;
+}
