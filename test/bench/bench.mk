@@ -1,0 +1,20 @@
+# make bench [PEER=path/to/another/pping] [ROUNDS=5] [ONLY=replay,blocks]
+
+BENCH := $(BUILD)/bench
+
+$(BENCH)/load-tool: $(call objects,test/bench/load_tool.cpp test/bench/workload.cpp test/support/tcp_frame.cpp)
+$(BENCH)/blocks: $(call objects,test/bench/blocks_bench.cpp)
+$(BENCH)/load-tool $(BENCH)/blocks: $(BUILD)/libpping.a
+	@mkdir -p $(@D)
+	$(LINK) $(filter %.o,$^) $(BUILD)/libpping.a -lbenchmark $(LIBS) -o $@
+
+$(BENCH)/read-loop: $(call objects,test/bench/read_loop.cpp)
+	@mkdir -p $(@D)
+	$(LINK) $^ -lpcap -o $@
+
+.PHONY: bench bench-tools
+bench-tools: $(BENCH)/load-tool $(BENCH)/blocks $(BENCH)/read-loop
+
+bench: $(BUILD)/pping bench-tools
+	@$(PYTHON) test/bench/bench.py $(BUILD) $(if $(PEER),--peer '$(PEER)') \
+	    $(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(ONLY),--only $(ONLY))

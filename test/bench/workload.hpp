@@ -1,0 +1,26 @@
+#pragma once
+
+// Large captures in which every round trip is known: a host answers (1 + the last byte of its
+// address) milliseconds after a packet for it passes. Of the connections, 25% are IPv6 and 30% have
+// no timestamps.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "packet/frame.hpp"
+
+namespace pping::bench {
+
+inline constexpr std::uint32_t snap_length = 128;
+
+/// Gives `take` at least `packets` frames in the order of their times. The kinds:
+///   mixed     30 s of requests and responses, from one segment to bulk
+///   small     the same with 40-byte payloads, so that every frame is whole and can be sent
+///   idle      connections that shake hands and stay open
+///   synflood  mixed for 2% of the packets, and unanswered SYNs for the rest
+void generate(std::string_view kind, std::size_t packets,
+              const std::function<void(const Frame&)>& take);
+
+}  // namespace pping::bench
