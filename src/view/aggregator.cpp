@@ -13,8 +13,9 @@ namespace {
 /// Hosts whose least RTT is known, unless more groups than this are allowed.
 constexpr std::size_t most_hosts = std::size_t{1} << 18;
 
-/// Timelines share this many cells by their share of the samples, and each has a few more.
-constexpr double shared_cells = 1 << 21;
+/// Timelines grow freely until they hold this many cells in all. From then on each may keep its
+/// share of that by samples, and a few of its own.
+constexpr std::size_t shared_cells = std::size_t{1} << 22;
 constexpr std::size_t own_cells = 32;
 
 std::optional<Duration> group_lifetime(const AggregatorSettings& settings) {
@@ -119,19 +120,29 @@ void Aggregator::add_to_groups(const Batch& batch) {
 
 void Aggregator::add_to_group(Group& group, const Reading& reading, const GroupName* name) {
     group.delays.add(reading);
-    if (!group.extras && name) group.extras = std::make_unique<Extras>(Extras{name->text, {}, {}});
-    if (!settings_.history && !settings_.recent) return;
-    if (!group.extras) group.extras = std::make_unique<Extras>();
-
-    const double share =
-        static_cast<double>(group.delays.rtt.count()) / static_cast<double>(samples_);
-    const std::size_t allowance = own_cells + static_cast<std::size_t>(shared_cells * share);
+    if (!name && !settings_.history && !settings_.recent) return;
+    if (!group.extras) {
+        group.extras = std::make_unique<Extras>();
+        if (name) group.extras->given_name = name->text;
+        // On a daemon that has run for weeks, a new group's share of all samples would be nothing.
+        if (settings_.live) group.extras->samples_before = samples_ - 1;
+    }
     const auto add_to = [&](std::optional<Timeline>& timeline, Timeline::Shape shape) {
         if (!timeline) timeline.emplace(shape);
+        const std::size_t allowance = allowance_of(group);
+        cells_ -= timeline->cells();
         timeline->add(reading, allowance);
+        cells_ += timeline->cells();
     };
     if (settings_.history) add_to(group.extras->history, *settings_.history);
     if (settings_.recent) add_to(group.extras->recent, *settings_.recent);
+}
+
+std::size_t Aggregator::allowance_of(const Group& group) const {
+    if (cells_ < shared_cells) return shared_cells;
+    const double share = static_cast<double>(group.delays.rtt.count()) /
+                         static_cast<double>(samples_ - group.extras->samples_before);
+    return own_cells + static_cast<std::size_t>(share * shared_cells);
 }
 
 void Aggregator::add_to_series(Batch& batch) {
@@ -162,6 +173,9 @@ void Aggregator::expire(std::size_t budget) {
     groups_.expire(now, budget, [&](const auto& idle) {
         Group* heir = groups_.obtain(collective_key(GroupKind::expired, idle.key.interface), now);
         if (heir) heir->delays.merge(idle.value.delays);
+        const Extras* extras = idle.value.extras.get();
+        if (extras && extras->history) cells_ -= extras->history->cells();
+        if (extras && extras->recent) cells_ -= extras->recent->cells();
     });
 }
 

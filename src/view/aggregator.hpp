@@ -104,6 +104,7 @@ private:
     /// What only some groups or views need, kept apart so that the rest stays small.
     struct Extras {
         std::string given_name;
+        std::uint64_t samples_before = 0;  // those that its share of memory is not judged by
         std::optional<Timeline> history;
         std::optional<Timeline> recent;
     };
@@ -124,6 +125,7 @@ private:
     void measure(std::span<const Sample> samples, Batch& batch);
     void add_to_groups(const Batch& batch);
     void add_to_group(Group& group, const Reading& reading, const GroupName* name);
+    std::size_t allowance_of(const Group& group) const;
     void add_to_series(Batch& batch);
     void expire(std::size_t budget);
 
@@ -139,6 +141,7 @@ private:
     PrefixNames names_;
     std::uint64_t names_version_ = 0;
     std::uint64_t samples_ = 0;
+    std::size_t cells_ = 0;  // in all timelines
     GroupTable<Host> hosts_;
     GroupTable<Group> groups_;
     GroupTable<MetricGroup> series_;

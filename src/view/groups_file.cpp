@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/descriptor.hpp"
@@ -66,6 +67,12 @@ char separator_of(std::string_view text) {
     }
     return best;
 }
+
+struct IgnoringCase {
+    bool operator()(const std::string& one, const std::string& other) const {
+        return ::strcasecmp(one.c_str(), other.c_str()) < 0;
+    }
+};
 
 /// Takes the rows in order: titles, perhaps a header, and from the first prefix on only data.
 class GroupRows {
@@ -129,8 +136,8 @@ private:
                    fmt::format("'{}' is one cell too many; put a name with a comma in quotes",
                                shown(row.cells.back())));
         }
-        const std::string name = cell(columns_->name);
-        check_name(row.line, name);
+        check_name(row.line, cell(columns_->name));
+        const std::string& name = *spellings_.insert(cell(columns_->name)).first;
         const auto [known, is_new] = names_.emplace(*prefix, name);
         if (!is_new && known->second != name) {
             refuse(row.line, fmt::format("{} is named '{}' already; remove one of the two rows",
@@ -156,6 +163,7 @@ private:
     std::vector<std::string> header_;
     std::optional<Columns> columns_;
     std::map<Prefix, std::string> names_;
+    std::set<std::string, IgnoringCase> spellings_;  // the first of each name
     std::size_t rows_ = 0;
 };
 

@@ -31,6 +31,7 @@ public:
     void add(const Reading& reading, std::size_t allowance);
 
     Duration step() const { return step_; }
+    std::size_t cells() const { return cells_.size(); }
 
     /// The steps with samples, in order. Here the extremes and sums too are only within 1.6%.
     std::vector<Point> points() const;

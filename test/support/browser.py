@@ -37,7 +37,7 @@ class Browser:
         self._session = self.call("Target.attachToTarget", **tab, flatten=True)
         for domain in ("Network", "Runtime", "Log"):
             self.call(domain + ".enable")
-        self.resize(1200, 740)
+        self.resize(1200, 710)
 
     def close(self):
         self._process.stdin.close()

@@ -53,8 +53,10 @@ function mostTelling() {
 function verdictOf(row) {
   const least = `The least RTT is ${nanosText(row.min)}.`;
   if (row.added_p95 === null) return `${least} No sample was prompt, so queueing is unknown.`;
+  const basis = `${countText(row.added_samples)} prompt sample${row.added_samples > 1 ? "s" : ""}`;
+  if (row.added_p95 === 0) return `${least} No queue shows in ${basis}.`;
   const [median, p95] = [row.added_median, row.added_p95].map(nanosText);
-  return `${least} Queues add ${median} at the median and ${p95} at the 95th percentile.`;
+  return `${least} Queues add ${median} at the median and ${p95} at p95, over ${basis}.`;
 }
 
 function scopeText() {

@@ -39,6 +39,10 @@ TEST(GroupsFile, TakesWhatSpreadsheetsSave) {
     }
 }
 
+TEST(GroupsFile, NamesThatDifferOnlyInCaseAreOne) {
+    EXPECT_EQ(name_at(parse_groups("10.0.0.1,Lab\n10.0.0.2,LAB\n"), "10.0.0.2"), "Lab");
+}
+
 TEST(GroupsFile, RefusesWithTheLineAndTheCause) {
     const std::string good = "10.0.0.0/8,A\r\n";
     const std::vector<std::pair<std::string, std::string>> cases{

@@ -61,6 +61,14 @@ TEST(Timeline, ADayKeepsABoundedNumberOfSteps) {
     EXPECT_GT(timeline.points().size(), Timeline::most_steps / 2);
 }
 
+TEST(Timeline, StepsLengthenToFitTheAllowance) {
+    Timeline timeline{{125ms, std::nullopt}};
+    for (int i = 0; i < 3000; ++i)
+        timeline.add({start + 10ms * i, 10ms * (1 + i % 10), std::nullopt}, 100);
+    EXPECT_LT(timeline.cells(), 2 * 100U);
+    EXPECT_EQ(timeline.between(start, start + 1min).rtt.count(), 3000U);
+}
+
 TEST(Timeline, AWrongClockDoesNotLengthenTheSteps) {
     Timeline timeline{{125ms, std::nullopt}};
     timeline.add({Timestamp{}, 20ms, 0ms}, plenty);
