@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from installation import make
-from product import ROOT
+from product import PPING, ROOT
 
 UNITS = ["pping@eth0.service", "pping-load.service", "pping-load.timer"]
 
@@ -89,3 +89,32 @@ def test_logrotate_reloads_the_services_and_spares_the_newest_file_and_the_queue
         assert gzip.decompress((folder / "logs/eth0.log.2.gz").read_bytes()) == b"first\n"
         assert os.listdir(folder / "logs/queue") == ["old-eth0.log"]
         assert (folder / "calls").read_text() == "try-reload-or-restart pping@*.service\n" * 2
+
+
+def system_calls(name):
+    if not name.startswith("@"):
+        return {name}
+    members = re.findall(r"^ +([@\w-]+)$", analyze("syscall-filter", name).stdout, re.M)
+    return set().union(*map(system_calls, members))
+
+
+def test_the_system_call_filter_allows_all_that_a_live_run_calls(tmp_path):
+    if os.geteuid() != 0:
+        pytest.skip("a network namespace takes root")
+    allowed = set()
+    unit = (ROOT / "systemd/pping@.service").read_text()
+    for negated, names in re.findall(r"^SystemCallFilter=(~?)(.*)", unit, re.M):
+        calls = set().union(*map(system_calls, names.split()))
+        allowed = allowed - calls if negated else allowed | calls
+
+    # As in the service, pping does not change user.
+    pping = [PPING, "-i", "lo", "--user", "root", "-s", "1", "-a", "--logfile", tmp_path / "log"]
+    subprocess.run(
+        ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec strace -f -o "$@"', "sh"]
+        + [tmp_path / "trace", *pping, "--workers", "2", "--promisc", "--listen", "9464"],
+        check=True,
+        timeout=60,
+    )
+    called = set(re.findall(r"^\d+ +(\w+)\(", (tmp_path / "trace").read_text(), re.M))
+    assert "socket" in called
+    assert called - allowed == set()
