@@ -13,11 +13,12 @@ PROGRAMS = $(call into,$(BUILD)/pping packaging/clickhouse/pping-load,$(PREFIX)/
 # These name other installed files, by the paths of the Debian package.
 RELOCATED = $(call into,$(wildcard systemd/*.service systemd/*.timer),$(UNITDIR)) \
             $(BUILD)/pping.1:$(SHARE)/man/man1/pping.1
+EXAMPLES = $(wildcard packaging/clickhouse/*.sql packaging/clickhouse/*/*.sql) \
+           $(filter-out %_test.yml,$(wildcard packaging/prometheus/*.*))
 DATA = systemd/pping.sysusers:$(SYSUSERS) \
        packaging/pping.bash:$(SHARE)/bash-completion/completions/pping \
        $(call into,$(wildcard README.md LICENSE docs/*.*),$(SHARE)/doc/pping) \
-       $(foreach file,$(wildcard packaging/clickhouse/*.sql packaging/clickhouse/*/*.sql \
-           packaging/prometheus/*.*),$(file):$(file:packaging/%=$(SHARE)/pping/%))
+       $(foreach file,$(EXAMPLES),$(file):$(file:packaging/%=$(SHARE)/pping/%))
 SETTINGS = systemd/pping.default:$(SYSCONFDIR)/default/pping \
            systemd/pping.logrotate:$(SYSCONFDIR)/logrotate.d/pping
 SECRETS  = systemd/pping-load.default:$(SYSCONFDIR)/default/pping-load

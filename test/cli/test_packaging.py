@@ -85,7 +85,8 @@ def test_install_honours_prefix_and_destdir(root):
         "etc/default/pping-load",
         "etc/logrotate.d/pping",
     }
-    shipped = [*ROOT.glob("packaging/clickhouse/**/*.sql"), *ROOT.glob("packaging/prometheus/*.*")]
+    alerts = ROOT / "packaging/prometheus/alerts.yml"
+    shipped = [*ROOT.glob("packaging/clickhouse/**/*.sql"), alerts]
     for path in shipped:
         assert f"opt/rtt/share/pping/{path.relative_to(ROOT / 'packaging')}" in files
     assert "opt/rtt/share/doc/pping/install.md" in files
