@@ -171,18 +171,17 @@ TEST(Parser, OtherTrafficIsNotTcp) {
     EXPECT_EQ(verdict_of("c021" + packet, 9), Verdict::not_tcp);
     EXPECT_EQ(verdict_of("07000000" + packet, 0), Verdict::not_tcp);
     EXPECT_EQ(verdict_of(packet, 127), Verdict::unsupported_link);
-    for (const std::string& other : {
-             udp("0035") + packet,
-             ipv4("01") + "0300 0000 00000000" + packet,  // an ICMP error quotes a segment
-             patched(packet, 6, "00b9"),                  // later fragments
-             ipv6("2c") + "0600 05c8 00000001" + tcp(),
-             ipv4("2f") + "4000 0800" + packet,  // GRE with a source route
-             udp("12b5") + "00000000 00002a00" + macs + "0800" + packet,
-             udp("17c1") + "4000 0800 00002a00" + packet,
-             udp("0868") + "3001 0000 0000002a" + packet,
-         }) {
-        EXPECT_EQ(verdict_of(other), Verdict::not_tcp) << other;
-    }
+    const std::vector<std::string> others{
+        udp("0035") + packet,
+        ipv4("01") + "0300 0000 00000000" + packet,  // an ICMP error quotes a segment
+        patched(packet, 6, "00b9"),                  // later fragments
+        ipv6("2c") + "0600 05c8 00000001" + tcp(),
+        ipv4("2f") + "4000 0800" + packet,  // GRE with a source route
+        udp("12b5") + "00000000 00002a00" + macs + "0800" + packet,
+        udp("17c1") + "4000 0800 00002a00" + packet,
+        udp("0868") + "3001 0000 0000002a" + packet,
+    };
+    for (const std::string& other : others) EXPECT_EQ(verdict_of(other), Verdict::not_tcp) << other;
 }
 
 TEST(Parser, OptionsAreReadUpToABadOne) {
