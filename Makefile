@@ -44,11 +44,12 @@ else
 all: $(BUILD)/pping
 
 $(BUILD)/pping: $(call objects,src/app/main.cpp) $(BUILD)/libpping.a
-	$(LINK) $^ $(LIBS) -o $@
+	@echo "LINK $@"
+	@$(LINK) $^ $(LIBS) -o $@
 
 $(BUILD)/libpping.a: $(call objects,$(SOURCES))
 	@rm -f $@
-	$(AR) rcs $@ $^
+	@$(AR) rcs $@ $^
 
 $(BUILD)/%.o: %.cpp
 	@mkdir -p $(@D)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/cache_line.hpp"
 #include "base/pool.hpp"
 
 namespace pping {
@@ -26,7 +27,7 @@ public:
 
     void prefetch(std::uint64_t hash) const {
         const Part& part = part_of(hash);
-        __builtin_prefetch(&part.slots[part.home(tag_of(hash))]);
+        pping::prefetch(part.slots[part.home(tag_of(hash))]);
     }
 
     void insert(std::uint64_t hash, Handle handle);

@@ -23,6 +23,14 @@ struct FlowKey {
     Address dst_address() const { return {dst, family}; }
     FlowKey reversed() const { return {dst, src, dst_port, src_port, family, {}}; }
 
+    /// The key itself for side 0, and its reverse for side 1. Indexing instead of branching: which
+    /// end sends next is a coin toss to the CPU.
+    FlowKey from(unsigned side) const {
+        const std::array addresses{&src, &dst};
+        const std::array ports{src_port, dst_port};
+        return {*addresses[side], *addresses[side ^ 1], ports[side], ports[side ^ 1], family, {}};
+    }
+
     bool operator==(const FlowKey& other) const {
         return std::memcmp(this, &other, sizeof other) == 0;
     }

@@ -25,9 +25,11 @@ public:
 
     void prefetch_slot(std::uint64_t hash) const { index_.prefetch(hash); }
 
-    void prefetch_entry(std::uint64_t hash) const {
-        const Handle handle = index_.find(hash, [](Handle) { return true; });
-        if (handle != Handle::none) prefetch(entries_[handle]);
+    /// Gives the entry that `find` will most likely give, without waiting for it to load.
+    Entry* prefetch_entry(std::uint64_t hash) const {
+        Entry* entry = at(index_.find(hash, [](Handle) { return true; }));
+        if (entry) prefetch(*entry);
+        return entry;
     }
 
     Entry* find(const Key& key, std::uint64_t hash) const { return at(handle_of(key, hash)); }

@@ -46,7 +46,7 @@ struct Segment {
     std::uint32_t end() const { return seq + length(); }
 
     /// From its sender to its receiver.
-    FlowKey flow() const { return sender == 0 ? connection : connection.reversed(); }
+    FlowKey flow() const { return connection.from(sender); }
 };
 
 }  // namespace pping

@@ -10,6 +10,7 @@
 #include "rtt/arrival.hpp"
 #include "rtt/connection.hpp"
 #include "rtt/counters.hpp"
+#include "rtt/passage.hpp"
 #include "rtt/serial_number.hpp"
 
 namespace pping {
@@ -51,7 +52,7 @@ inline Reply reply_to(const Stamp& stamp, const Segment& segment) {
 }
 
 struct Match {
-    Stamp stamp{};
+    Stamp stamp;  // only with a reply
     Reply reply = Reply::passed;
     bool crossed_hole = false;  // the ACK reached the stamp across bytes that came late
     bool covers_later = false;  // it also covers data that did not pass together with the stamp
@@ -69,7 +70,10 @@ inline Match settle(StampQueue& stamps, const Segment& segment, StampPool& pool)
         if (reply == Reply::not_yet) break;
         crossed_hole |= stamp.is(Stamp::after_hole);
         if (reply != Reply::passed && (reply != Reply::covers || match.reply != Reply::echoes)) {
-            match = {stamp, reply, crossed_hole, false};
+            match.stamp = stamp;
+            match.reply = reply;
+            match.crossed_hole = crossed_hole;
+            match.covers_later = false;
         } else if (match.reply != Reply::echoes) {
             match.reply = Reply::passed;
         } else if (!stamp.is(Stamp::bare)) {
@@ -87,7 +91,7 @@ inline Duration tolerance(Duration rtt) { return std::max(together, rtt / 10); }
 
 /// The peer cannot have held its answer for longer than the gap since its previous packet.
 inline bool peer_was_busy(const Host& peer, const Segment& answer, Duration rtt) {
-    return peer.tcp.seen && !peer.tcp.gap_unknown &&
+    return peer.tcp.seen() && !peer.tcp.gap_unknown() &&
            answer.time - peer.last_packet <= tolerance(rtt);
 }
 
@@ -99,9 +103,9 @@ inline bool waited_for_hole(const Match& match, const TcpView& peer) {
 /// missing, or something out of order called this one forth.
 inline bool may_follow_lost_ack(const Match& match, const TcpView& peer, const Segment& answer) {
     const bool bytes_missing =
-        peer.seen && !peer.length_unknown && after(answer.seq, peer.next_seq);
+        peer.seen() && !peer.length_unknown() && after(answer.seq, peer.next_seq);
     const auto id_step = static_cast<std::uint16_t>(answer.ip_id - peer.ip_id);
-    const bool id_missing = peer.id_run >= 2 && id_step >= 2 && id_step <= 16;
+    const bool id_missing = peer.ids.counts_by_one() && id_step >= 2 && id_step <= 16;
     const bool called_forth = answer.sack_digest != 0 && !match.stamp.is(Stamp::resent);
     return bytes_missing || id_missing || called_forth;
 }
@@ -129,11 +133,11 @@ inline std::optional<SetAside> objection(const Match& match, const Host& peer,
 }
 
 /// A receiver acknowledges at once when it holds more than one full segment (RFC 5681, 4.2).
-inline Pace pace_of(const Match& match, const Connection& connection, const Segment& answer) {
-    const TcpView& peer = connection.hosts[answer.sender].tcp;
-    const bool several_together = peer.has_acked &&
-                                  answer.ack - peer.ack > connection.full_segment() &&
-                                  !match.stamp.is(Stamp::spread) && !match.covers_later;
+inline Pace pace_of(const Match& match, const Passage& answer) {
+    const TcpView& peer = answer.sender.tcp;
+    const bool several_together =
+        peer.has_acked() && answer.segment.ack - peer.ack > answer.connection.full_segment() &&
+        !match.stamp.is(Stamp::spread) && !match.covers_later;
     const bool prompt =
         match.stamp.is(Stamp::handshake) || match.stamp.is(Stamp::bare) || several_together;
     return prompt ? Pace::prompt : Pace::may_have_waited;

@@ -9,12 +9,11 @@ namespace {
 
 enum class IdAge : std::uint8_t { unknown, newer, same, older };
 
-/// Hosts count their IPv4 IDs up, draw them at random or leave them 0; only some of that helps.
 IdAge age_of_id(const TcpView& sender, const Segment& segment) {
-    if (segment.ip_id == 0 || sender.ids_constant) return IdAge::unknown;
+    if (segment.ip_id == 0 || sender.ids.is_constant()) return IdAge::unknown;
     const auto step = static_cast<std::int16_t>(segment.ip_id - sender.ip_id);
     if (step == 0) return IdAge::same;
-    if (!sender.ids_rise) return IdAge::unknown;
+    if (!sender.ids.rises()) return IdAge::unknown;
     return step < 0 && step > -16384 ? IdAge::older : IdAge::newer;
 }
 
@@ -48,10 +47,10 @@ bool has_original_tsval(Host& sender, const Segment& segment, const StampPool& p
 std::optional<bool> is_like_stamped_original(const Host& sender, const TcpView& receiver,
                                              const Segment& segment, const StampPool& pool) {
     const StampQueue& stamps = sender.stamps;
-    const bool has_fingerprint = (segment.ip_id != 0 && !sender.tcp.ids_constant) ||
+    const bool has_fingerprint = (segment.ip_id != 0 && !sender.tcp.ids.is_constant()) ||
                                  (segment.has_timestamps && sender.tcp.fine_clock);
     const bool outstanding = segment.payload > 0 && !stamps.empty() &&
-                             (!receiver.has_acked || after(segment.end(), receiver.ack));
+                             (!receiver.has_acked() || after(segment.end(), receiver.ack));
     if (!has_fingerprint || !outstanding || stamps.oldest().is(Stamp::has_tsval) ||
         stamps.size(pool) >= thinning::start) {
         return std::nullopt;
@@ -76,7 +75,7 @@ Arrival classify_repeat(Host& sender, const TcpView& receiver, const Segment& se
     const bool recent = segment.time - sender.last_packet < shortest_timeout;
     const bool signs_hold = recent || tcp.seen_twice;
     if ((segment.ttl < tcp.ttl && (signs_hold || bare)) ||
-        (id == IdAge::same && (signs_hold || tcp.ids_rise))) {
+        (id == IdAge::same && (signs_hold || tcp.ids.rises()))) {
         tcp.seen_twice = true;
         return Arrival::copy;
     }
@@ -93,7 +92,7 @@ Arrival classify_repeat(Host& sender, const TcpView& receiver, const Segment& se
     if (bare) {
         is_copy = recent && (segment.ack != tcp.ack || digest_of(segment) == tcp.digest);
     } else if (segment.has(tcp_flag::syn)) {
-        const bool acknowledged = receiver.has_acked && after(receiver.ack, segment.seq);
+        const bool acknowledged = receiver.has_acked() && after(receiver.ack, segment.seq);
         is_copy = recent && (acknowledged || segment.ip_id == tcp.ip_id);
     } else {
         is_copy = !fills_hole(tcp, receiver, segment) &&

@@ -32,10 +32,11 @@ struct News {
     bool tsval;
 
     News(const TcpView& sender, const Segment& segment)
-        : seq(!sender.seen || after(segment.end(), sender.next_seq)),
-          ack(segment.has(tcp_flag::ack) && (!sender.has_acked || after(segment.ack, sender.ack))),
+        : seq(!sender.seen() || after(segment.end(), sender.next_seq)),
+          ack(segment.has(tcp_flag::ack) &&
+              (!sender.has_acked() || after(segment.ack, sender.ack))),
           tsval(segment.has_timestamps &&
-                (!sender.has_tsval || after(segment.tsval, sender.tsval))) {}
+                (!sender.has_tsval() || after(segment.tsval, sender.tsval))) {}
 
     bool any() const { return seq || ack || tsval; }
 };
@@ -52,7 +53,7 @@ inline Arrival classify(Host& sender, const TcpView& receiver, const Segment& se
                         const StampPool& pool) {
     if (!news.any()) return classify_repeat(sender, receiver, segment, pool);
     const bool repeats_bytes =
-        before(segment.seq, sender.tcp.next_seq) && segment.length() > 0 && sender.tcp.seen;
+        before(segment.seq, sender.tcp.next_seq) && segment.length() > 0 && sender.tcp.seen();
     return repeats_bytes ? Arrival::retransmission : Arrival::fresh;
 }
 

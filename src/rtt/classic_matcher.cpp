@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "rtt/stamp_rules.hpp"
+#include "rtt/tracking.hpp"
+
 namespace pping {
 
 ClassicMatcher::ClassicMatcher(const EngineSettings& settings, const CaptureClock& clock,
@@ -18,9 +21,11 @@ bool ClassicMatcher::ignores(const Segment& segment) {
 void ClassicMatcher::observe(Connection& connection, const Segment& segment) {
     Host& sender = connection.hosts[segment.sender];
     sender.ledger.count_frame(segment.wire_length);
-    count_segment(connection, segment, results_.counters);
+    sender.tcp.habits.set(Habits::seen);
+    sender.last_packet = segment.time;
+    note_progress({connection, segment}, results_.counters);
     if (segment.flags == tcp_flag::syn) connection.server = (segment.sender ^ 1U) & 1U;
-    if (!connection.hosts[segment.sender ^ 1U].tcp.seen) return;
+    if (!connection.hosts[segment.sender ^ 1U].tcp.seen()) return;
     stamp(sender, segment);
     answer(connection, segment);
 }
@@ -57,7 +62,7 @@ void ClassicMatcher::answer(Connection& connection, const Segment& segment) {
         return;
     }
     const Pace pace = entry->stamp.is(Stamp::handshake) ? Pace::prompt : Pace::may_have_waited;
-    results_.add_sample(connection, segment, entry->stamp, Method::timestamps, pace);
+    results_.add_sample(connection, answer_of(segment), entry->stamp, Method::timestamps, pace);
 }
 
 }  // namespace pping

@@ -9,38 +9,10 @@
 #include "rtt/ledger.hpp"
 #include "rtt/sample.hpp"
 #include "rtt/stamp_queue.hpp"
+#include "rtt/tcp_view.hpp"
 #include "schedule/scheduler.hpp"
 
 namespace pping {
-
-/// What a host's packets have shown of its TCP.
-struct TcpView {
-    std::uint32_t next_seq = 0;  // the highest sequence number sent, plus one
-    std::uint32_t ack = 0;       // the highest sent
-    std::uint32_t tsval = 0;     // the highest sent
-    std::uint32_t hole_end = 0;  // with `has_hole`: bytes before this number are yet to pass
-    std::uint16_t ip_id = 0;     // of the latest packet
-    std::uint16_t digest = 0;    // of the latest packet's window and SACK block
-    std::uint8_t ttl = 0;        // of the latest packet
-
-    bool seen : 1 = false;
-    bool has_acked : 1 = false;
-    bool has_tsval : 1 = false;
-    bool uses_timestamps : 1 = false;  // the latest packet had the option
-    bool fine_clock : 1 = false;       // its TSval ticks faster than TCP retransmits
-    bool data_stamped : 1 = false;     // a segment with the highest TSval has been stamped
-    bool has_hole : 1 = false;
-    bool hole_unmarked : 1 = false;  // no stamp has been made since the hole
-    bool reported_hole : 1 = false;  // its latest ACK said that it lacks something
-    bool zero_window : 1 = false;
-    bool length_unknown : 1 = false;  // the latest segment was a first fragment
-    bool gap_unknown : 1 = false;     // `last_packet` does not bound how long it has been idle
-    bool sent_fin : 1 = false;
-    bool seen_twice : 1 = false;    // some packet of it was certainly a copy
-    bool ids_rise : 1 = false;      // its IPv4 IDs tell old packets from new ones
-    bool ids_constant : 1 = false;  // they tell nothing
-    std::uint8_t id_run : 2 = 0;    // up for each ID that is the last plus one, else down
-};
 
 /// One end of a connection.
 struct Host {
@@ -74,7 +46,6 @@ struct alignas(cache_line) Connection : Scheduler::Event {
     /// No single segment carries more than this.
     std::uint32_t full_segment() const { return (mss_in_256s + 1U) * 256; }
 
-    FlowKey flow_from(unsigned host) const { return host == 0 ? key : key.reversed(); }
     Timestamp last_packet() const { return std::max(hosts[0].last_packet, hosts[1].last_packet); }
 };
 

@@ -22,16 +22,25 @@ Engine::Engine(const EngineSettings& settings)
     }
 }
 
+/// A segment needs its slot, then its connection, then that one's pooled stamps. Each is fetched
+/// some segments ahead, so that the matcher works on one while the memory of the next ones loads.
 void Engine::flush() {
-    // Three passes, so that the batch waits for its slots together, and then for its connections.
-    std::array<std::uint64_t, std::tuple_size_v<decltype(batch_)>> hashes;
     const std::size_t size = std::exchange(batch_size_, 0);
     for (std::size_t i = 0; i < size; ++i) {
-        hashes[i] = connections_.hash(batch_[i].connection);
-        connections_.prefetch_slot(hashes[i]);
+        lookups_[i].hash = connections_.hash(batch_[i].connection);
+        connections_.prefetch_slot(lookups_[i].hash);
     }
-    for (std::size_t i = 0; i < size; ++i) connections_.prefetch_entry(hashes[i]);
-    for (std::size_t i = 0; i < size; ++i) process(batch_[i], hashes[i]);
+    const auto guess = [&](std::size_t i) {
+        lookups_[i].likely = i < size ? connections_.prefetch_entry(lookups_[i].hash) : nullptr;
+    };
+    for (std::size_t i = 0; i < connections_ahead; ++i) guess(i);
+    for (std::size_t i = 0; i < size; ++i) {
+        turn_ = i;
+        guess(i + connections_ahead);
+        if (const Connection* soon = lookups_[i + stamps_ahead].likely)
+            matcher_.prefetch_stamps(*soon);
+        process(batch_[i], lookups_[i]);
+    }
     results_.counters.flows = connections_.size();
 }
 
@@ -49,7 +58,7 @@ void Engine::clock_stepped(Timestamp now) {
     clock_.step_to(now);
 }
 
-void Engine::process(const Segment& segment, std::uint64_t hash) {
+[[gnu::always_inline]] inline void Engine::process(const Segment& segment, const Lookup& lookup) {
     clock_.observe_packet(segment.time, segment.interface);
     if (next_timer() <= clock_.elapsed()) run_timers();
     if (classic_) [[unlikely]] {
@@ -60,9 +69,11 @@ void Engine::process(const Segment& segment, std::uint64_t hash) {
         }
     }
 
-    Connection* connection = connections_.find(segment.connection, hash);
-    if (!connection) connection = admit(segment, hash);
-    if (!connection) return;
+    Connection* connection = lookup.likely;
+    if (!connection || connection->key != segment.connection) {
+        connection = find_or_admit(segment, lookup.hash);
+        if (!connection) return;
+    }
     if (connection->clock_epoch != clock_.epoch()) [[unlikely]] {
         connection->clock_epoch = clock_.epoch();
         matcher_.clock_stepped(*connection, segment.time);
@@ -81,7 +92,8 @@ void Engine::process(const Segment& segment, std::uint64_t hash) {
     if (!connection->trim_booked) book_trim(*connection, clock_.elapsed());
 }
 
-Connection* Engine::admit(const Segment& segment, std::uint64_t hash) {
+Connection* Engine::find_or_admit(const Segment& segment, std::uint64_t hash) {
+    if (Connection* known = connections_.find(segment.connection, hash)) return known;
     if (segment.has(tcp_flag::rst) && !classic_) return nullptr;
     if (connections_.full()) {
         remove(choose_victim());
@@ -113,6 +125,9 @@ Connection& Engine::choose_victim() {
 void Engine::remove(Connection& connection) {
     matcher_.finish(connection);
     timers_of(connection.phase).cancel(connection);
+    for (Lookup& lookup : std::span{lookups_}.subspan(turn_, connections_ahead + 1)) {
+        if (lookup.likely == &connection) lookup.likely = nullptr;
+    }
     connections_.erase(connection);
 }
 
@@ -139,10 +154,10 @@ void Engine::book_for_phase(Connection& connection) {
 }
 
 /// An inline stamp may wait for the connection's end, but pooled ones must go back in time.
-void Engine::book_trim(Connection& connection, Duration now) {
-    connection.trim_booked =
-        connection.hosts[0].stamps.overflows() || connection.hosts[1].stamps.overflows();
-    if (connection.trim_booked) book(connection, Timer::trim, now + settings_.stamp_max_age);
+inline void Engine::book_trim(Connection& connection, Duration now) {
+    if (!connection.hosts[0].stamps.overflows() && !connection.hosts[1].stamps.overflows()) return;
+    connection.trim_booked = true;
+    book(connection, Timer::trim, now + settings_.stamp_max_age);
 }
 
 Duration Engine::next_timer() const {
@@ -179,6 +194,7 @@ void Engine::fire(Connection& connection, Timer timer, Duration now) {
         case Timer::trim:
             if (!times_hold) matcher_.clock_stepped(connection, end_of_time);
             matcher_.drop_stale_stamps(connection, capture_time);
+            connection.trim_booked = false;
             book_trim(connection, now);
             break;
         case Timer::window:

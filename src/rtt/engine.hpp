@@ -65,8 +65,17 @@ public:
 private:
     enum class Timer : std::uint16_t { idle, linger, trim, window };
 
-    void process(const Segment& segment, std::uint64_t hash);
-    Connection* admit(const Segment& segment, std::uint64_t hash);
+    struct Lookup {
+        std::uint64_t hash = 0;
+        Connection* likely = nullptr;
+    };
+
+    static constexpr std::size_t batch_capacity = 128;
+    static constexpr std::size_t connections_ahead = 8;
+    static constexpr std::size_t stamps_ahead = 3;
+
+    void process(const Segment& segment, const Lookup& lookup);
+    Connection* find_or_admit(const Segment& segment, std::uint64_t hash);
     Connection& choose_victim();
     void remove(Connection& connection);
 
@@ -91,8 +100,10 @@ private:
     Scheduler established_;
     std::size_t eviction_hand_ = 0;
 
-    std::array<Segment, 64> batch_;
+    std::array<Segment, batch_capacity> batch_;
+    std::array<Lookup, batch_capacity + connections_ahead> lookups_;
     std::size_t batch_size_ = 0;
+    std::size_t turn_ = 0;  // the segment being matched
 };
 
 }  // namespace pping

@@ -29,9 +29,9 @@ struct [[gnu::packed, gnu::aligned(4)]] Ledger {
     Duration least() const { return Duration{static_cast<std::int64_t>(least_rtt)}; }
 
     /// Returns the bytes sent since the host's previous sample.
-    std::uint64_t count_sample(Duration rtt) {
+    std::uint64_t count_sample(Duration new_least) {
         ++samples;
-        least_rtt = static_cast<std::uint64_t>(std::min(least(), rtt).count()) & field_mask;
+        least_rtt = static_cast<std::uint64_t>(new_least.count()) & field_mask;
         const std::uint64_t since = (bytes - bytes_at_sample) & field_mask;
         bytes_at_sample = bytes & field_mask;
         return since;

@@ -13,41 +13,58 @@ Matcher::Matcher(const EngineSettings& settings, Results& results)
       set_aside_(results.counters.set_aside),
       pool_(std::max<std::size_t>(settings.max_flows / 4, 8192)) {}
 
-// Flattened, so that the small rules become one function that keeps the segment in registers.
+// Most segments are routine. They go through the same rules as any other, but with what makes them
+// routine spelled out as constants, so that the compiler drops every test that those settle.
 [[gnu::flatten]] void Matcher::observe(Connection& connection, const Segment& segment) {
-    if (!continues_plainly(connection, segment) && !follow_lifecycle(connection, segment)) return;
-    Host& sender = connection.hosts[segment.sender];
-    Host& receiver = connection.hosts[segment.sender ^ 1U];
-    if (restarts_tsval_clock(sender.tcp, segment)) [[unlikely]] {
-        sender.stamps.clear(pool_);
-        sender.tcp.has_tsval = false;
+    if (is_routine({connection, segment})) [[likely]] {
+        Segment routine = segment;
+        routine.flags = tcp_flag::ack;
+        routine.sack_digest = 0;
+        routine.first_fragment = false;
+        const Passage passage{connection, routine};
+        if (const News news{passage.sender.tcp, routine}; news.any()) [[likely]] {
+            passage.sender.ledger.count_frame(routine.wire_length);
+            apply_rules(passage, news, Arrival::fresh);
+            return;
+        }
     }
+    observe_any(connection, segment);
+}
 
+[[gnu::noinline, gnu::flatten]] void Matcher::observe_any(Connection& connection,
+                                                          const Segment& segment) {
+    const Passage passage{connection, segment};
+    if (!follow_lifecycle(passage)) return;
+    Host& sender = passage.sender;
     const News news{sender.tcp, segment};
-    const Arrival arrival = classify(sender, receiver.tcp, segment, news, pool_);
+    const Arrival arrival = classify(sender, passage.receiver.tcp, segment, news, pool_);
     if (arrival == Arrival::copy) {
         ++set_aside_[SetAside::duplicate];
         return;
     }
     sender.ledger.count_frame(segment.wire_length);
     if (arrival == Arrival::overtaken) return;
-    // One host's packets keep their order, so this is a step too small for CaptureClock to see.
-    if (segment.time < sender.last_packet - together) [[unlikely]] {
-        clock_stepped(connection, segment.time);
+    if (shows_clock_step(passage)) clock_stepped(connection, segment.time);
+    if (leaves_hole(sender.tcp, segment)) {
+        sender.tcp.has_hole = sender.tcp.hole_unmarked = true;
+        sender.tcp.hole_end = segment.seq;
     }
+    apply_rules(passage, news, arrival);
+    note_progress(passage, results_.counters);
+    if (both_fins_acknowledged(sender.tcp, passage.receiver.tcp)) close(connection);
+}
 
-    if (news.any() && segment.has(tcp_flag::ack)) answer(connection, segment, arrival);
-    stamp(connection, segment, news, arrival);
-    track(connection, segment, news, arrival);
-    count_segment(connection, segment, results_.counters);
-    if (both_fins_acknowledged(sender.tcp, receiver.tcp)) close(connection);
+inline void Matcher::apply_rules(const Passage& passage, News news, Arrival arrival) {
+    if (news.any() && passage.segment.has(tcp_flag::ack)) answer(passage, arrival);
+    stamp(passage, news, arrival);
+    track(passage, news, arrival);
 }
 
 [[gnu::noinline]] void Matcher::clock_stepped(Connection& connection, Timestamp now) {
     for (Host& host : connection.hosts) {
         set_aside_[SetAside::too_old] += host.stamps.clear(pool_);
         host.last_packet = std::min(host.last_packet, now);
-        host.tcp.gap_unknown = true;
+        host.tcp.habits.set(Habits::gap_unknown);
     }
 }
 
@@ -67,29 +84,34 @@ void Matcher::finish(Connection& connection) {
 }
 
 /// False if the segment has no further use.
-[[gnu::noinline]] bool Matcher::follow_lifecycle(Connection& connection, const Segment& segment) {
+bool Matcher::follow_lifecycle(const Passage& passage) {
+    auto& [connection, sender, receiver, segment] = passage;
     // A RST gives no sample: it may be a firewall's.
     if (segment.has(tcp_flag::rst)) {
         if (connection.phase == Phase::closed) return false;
-        connection.hosts[segment.sender].last_packet = segment.time;
+        sender.last_packet = segment.time;
         close(connection);
         return false;
     }
     if (segment.has(tcp_flag::syn)) {
-        if (starts_new_connection(connection, segment)) open(connection, segment);
+        if (starts_new_connection(passage)) open(connection, segment);
         if (segment.mss != 0) {
             const auto announced = static_cast<std::uint8_t>(segment.mss / 256);
-            const bool is_first = !connection.hosts[segment.sender ^ 1U].tcp.seen;
+            const bool is_first = !receiver.tcp.seen();
             connection.mss_in_256s =
                 is_first ? announced : std::min(announced, connection.mss_in_256s);
         }
     }
     if (connection.phase == Phase::closed) return false;
-    if (is_stranger(connection, segment)) lose_track(connection);
+    if (is_stranger(passage)) lose_track(connection);
+    if (restarts_tsval_clock(sender.tcp, segment)) {
+        sender.stamps.clear(pool_);
+        sender.tcp.habits.clear(Habits::has_tsval);
+    }
     return true;
 }
 
-void Matcher::open(Connection& connection, const Segment& syn) {
+[[gnu::noinline]] void Matcher::open(Connection& connection, const Segment& syn) {
     finish(connection);
     const bool is_reply = syn.has(tcp_flag::ack);
     connection.hosts = {};
@@ -113,75 +135,75 @@ void Matcher::lose_track(Connection& connection) {
     }
 }
 
-void Matcher::answer(Connection& connection, const Segment& segment, Arrival arrival) {
-    const Match match = settle(connection.hosts[segment.sender ^ 1U].stamps, segment, pool_);
+inline void Matcher::answer(const Passage& passage, Arrival arrival) {
+    const Segment& segment = passage.segment;
+    const Match match = settle(passage.receiver.stamps, segment, pool_);
     if (!match) return;
     const bool by_timestamps = matches_by_echo(match.stamp, segment);
     if (!by_timestamps && settings_.mode == Mode::timestamps) return;
-    const Host& peer = connection.hosts[segment.sender];
-    if (const auto reason = objection(match, peer, segment, arrival, settings_.stamp_max_age)) {
+    if (const auto reason =
+            objection(match, passage.sender, segment, arrival, settings_.stamp_max_age)) {
         ++set_aside_[*reason];
         return;
     }
-    results_.add_sample(connection, segment, match.stamp,
+    results_.add_sample(passage.connection, answer_of(segment), match.stamp,
                         by_timestamps ? Method::timestamps : Method::sequence,
-                        pace_of(match, connection, segment));
+                        pace_of(match, passage));
 }
 
-void Matcher::stamp(Connection& connection, const Segment& segment, News news, Arrival arrival) {
-    Host& host = connection.hosts[segment.sender];
-    TcpView& sender = host.tcp;
-    const TcpView& receiver = connection.hosts[segment.sender ^ 1U].tcp;
+inline void Matcher::stamp(const Passage& passage, News news, Arrival arrival) {
+    const Segment& segment = passage.segment;
+    StampQueue& stamps = passage.sender.stamps;
+    TcpView& sender = passage.sender.tcp;
+    const TcpView& receiver = passage.receiver.tcp;
     const bool bare = segment.length() == 0;
     const bool resent = arrival == Arrival::retransmission;
 
     // Karn's rule: nobody can say which transmission a later ACK is for.
-    if (resent) set_aside_[SetAside::retransmission] += host.stamps.clear(pool_);
-    if (leaves_hole(sender, segment)) [[unlikely]] {
-        sender.has_hole = sender.hole_unmarked = true;
-        sender.hole_end = segment.seq;
-    }
+    if (resent) set_aside_[SetAside::retransmission] += stamps.clear(pool_);
 
     const bool by_timestamps = segment.has_timestamps && settings_.mode != Mode::sequence &&
-                               (receiver.uses_timestamps || !receiver.seen);
-    if (news.tsval) sender.data_stamped = false;
-    if (by_timestamps && !first_of_its_tsval(segment, sender, news, arrival)) {
-        if (!host.stamps.empty()) note_shared_tsval(host.stamps.newest(pool_), segment, sender);
-        return;
-    }
-    if (!by_timestamps && settings_.mode == Mode::timestamps) {
+                               (receiver.uses_timestamps() || !receiver.seen());
+    if (by_timestamps) {
+        if (!first_of_its_tsval(segment, sender, news, arrival)) {
+            if (!stamps.empty()) note_shared_tsval(stamps.newest(pool_), segment, sender);
+            return;
+        }
+    } else if (settings_.mode == Mode::timestamps) {
         ++results_.counters.without_timestamps;
         return;
+    } else if (bare || resent) {
+        return;
     }
-    if (!by_timestamps && (bare || resent)) return;
+    sender.data_stamped = !bare;
     if (!bare && !can_be_acknowledged(segment, receiver)) return;
 
-    sender.data_stamped = !bare;
     const unsigned marks =
         Stamp::mark_if(bare, Stamp::bare) | Stamp::mark_if(by_timestamps, Stamp::has_tsval) |
         Stamp::mark_if(resent, Stamp::resent) |
         Stamp::mark_if(segment.first_fragment && !by_timestamps, Stamp::stands_in) |
         Stamp::mark_if(sender.hole_unmarked, Stamp::after_hole);
-    if (!has_room(connection, segment) ||
-        !host.stamps.push(stamp_of(segment, host.ledger, marks), pool_)) {
+    if (!has_room(passage) || !stamps.push(stamp_of(segment, passage.sender.ledger, marks), pool_))
+        [[unlikely]] {
         ++set_aside_[SetAside::table_full];
-    } else if (!bare) {
+    } else if (sender.hole_unmarked && !bare) {
         sender.hole_unmarked = false;
     }
 }
 
-bool Matcher::has_room(Connection& connection, const Segment& segment) {
-    StampQueue& stamps = connection.hosts[segment.sender].stamps;
-    if (stamps.empty()) return true;
+inline bool Matcher::has_room(const Passage& passage) {
+    StampQueue& stamps = passage.sender.stamps;
     // Traffic seen one way only is never answered, and must not crowd out the rest.
-    if (connection.phase == Phase::unanswered && pool_.size() > pool_.limit() / 2) return false;
+    if (passage.connection.phase == Phase::unanswered && pool_.size() > pool_.limit() / 2)
+        return stamps.empty();
     const std::size_t count = stamps.size(pool_);
-    if (count < thinning::start) return true;
+    if (count < thinning::start) [[likely]]
+        return true;
 
+    const Timestamp now = passage.segment.time;
     Stamp& newest = stamps.newest(pool_);
-    if (newest.age(segment.time) >= thinning::spacing(stamps.oldest().age(segment.time))) {
+    if (newest.age(now) >= thinning::spacing(stamps.oldest().age(now)))
         return count < thinning::most;
-    }
     newest.mark(Stamp::stands_in);
     return false;
 }

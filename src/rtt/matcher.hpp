@@ -3,18 +3,23 @@
 #include "packet/segment.hpp"
 #include "rtt/arrival.hpp"
 #include "rtt/connection.hpp"
+#include "rtt/passage.hpp"
 #include "rtt/results.hpp"
 #include "rtt/settings.hpp"
 
 namespace pping {
 
 /// Turns the segments of a connection into samples, by timestamps or by sequence numbers. The
-/// rules themselves are in arrival.hpp, answer_rules.hpp and stamp_rules.hpp.
+/// rules themselves are in arrival.hpp and the *_rules.hpp files.
 class Matcher {
 public:
     Matcher(const EngineSettings& settings, Results& results);
 
     void observe(Connection& connection, const Segment& segment);
+
+    void prefetch_stamps(const Connection& connection) const {
+        for (const Host& host : connection.hosts) host.stamps.prefetch(pool_);
+    }
 
     /// Nothing timed before may be compared with times from `now` on.
     void clock_stepped(Connection& connection, Timestamp now);
@@ -25,13 +30,15 @@ public:
     void finish(Connection& connection);
 
 private:
-    bool follow_lifecycle(Connection& connection, const Segment& segment);
+    void observe_any(Connection& connection, const Segment& segment);
+    bool follow_lifecycle(const Passage& passage);
     void open(Connection& connection, const Segment& syn);
     void close(Connection& connection);
     void lose_track(Connection& connection);
-    void answer(Connection& connection, const Segment& segment, Arrival arrival);
-    void stamp(Connection& connection, const Segment& segment, News news, Arrival arrival);
-    bool has_room(Connection& connection, const Segment& segment);
+    void apply_rules(const Passage& passage, News news, Arrival arrival);
+    void answer(const Passage& passage, Arrival arrival);
+    void stamp(const Passage& passage, News news, Arrival arrival);
+    bool has_room(const Passage& passage);
 
     EngineSettings settings_;
     Results& results_;

@@ -44,6 +44,10 @@ public:
         return chunk.stamps[chunk.end - 1U];
     }
 
+    void prefetch(const StampPool& pool) const {
+        if (overflows()) pping::prefetch(pool[newest_chunk_]);
+    }
+
     /// The oldest stamp that `accept` agrees to, or null.
     template <class Accept>
     const Stamp* find(const StampPool& pool, Accept accept) const {

@@ -17,8 +17,8 @@ inline constexpr Duration fine_tick = 20ms;
 
 /// Bytes that are acknowledged already, or a probe of a closed window, get no timely ACK.
 inline bool can_be_acknowledged(const Segment& segment, const TcpView& receiver) {
-    const bool probe = receiver.zero_window && segment.payload == 1;
-    return !probe && (!receiver.has_acked || after(segment.end(), receiver.ack));
+    const bool probe = receiver.zero_window() && segment.payload == 1;
+    return !probe && (!receiver.has_acked() || after(segment.end(), receiver.ack));
 }
 
 /// An echo names a TSval, not a packet, so only the first packet with it can be timed; and the
@@ -27,7 +27,7 @@ inline bool can_be_acknowledged(const Segment& segment, const TcpView& receiver)
 inline bool first_of_its_tsval(const Segment& segment, const TcpView& sender, News news,
                                Arrival arrival) {
     // Before the first packet seen, others with its TSval may have passed.
-    if (segment.length() == 0) return news.tsval && sender.seen;
+    if (segment.length() == 0) return news.tsval && sender.seen();
     return news.tsval ||
            (arrival == Arrival::fresh && segment.tsval == sender.tsval && !sender.data_stamped);
 }
@@ -38,6 +38,20 @@ inline void note_shared_tsval(Stamp& newest, const Segment& segment, const TcpVi
     const Duration age = newest.age(segment.time);
     if (age > together) newest.mark(Stamp::spread);
     if (age > fine_tick && !sender.fine_clock) newest.mark(Stamp::outlived);
+}
+
+/// The stamp for a segment that `sender` has just counted.
+inline Stamp stamp_of(const Segment& segment, const Ledger& sender, unsigned marks) {
+    // A SYN-ACK need not acknowledge the data that came with a SYN.
+    const bool is_syn = segment.has(tcp_flag::syn);
+    return {
+        .time_and_marks =
+            Stamp::pack(segment.time, marks | Stamp::mark_if(is_syn, Stamp::handshake)),
+        .end = is_syn ? segment.seq + 1 : segment.end(),
+        .tsval = (marks & Stamp::has_tsval) != 0 ? segment.tsval : fingerprint_of(segment),
+        .sent_bytes = static_cast<std::uint32_t>(sender.bytes),
+        .bytes_in_flight = sender.bytes_in_flight,
+    };
 }
 
 namespace thinning {
