@@ -106,15 +106,21 @@ void Replay::play(QueuedSource& queued) {
 }
 
 void Replay::play_frames(std::span<const Frame> frames) {
+    // Unless something must happen at a set time, the time of a block's last frame will do.
+    const bool timed = settings_.replay.speed > 0 || settings_.time_limit > 0ns ||
+                       settings_.counter_interval > 0ns;
+    const Frame* last = nullptr;
     for (const Frame& frame : frames) {
         if (filter_ && !filter_->accepts(frame)) continue;
-        if (!reach(frame.time, frame.interface)) return;
+        if (timed && !reach(frame.time, frame.interface)) return;
+        last = &frame;
         engine_.add(frame, [this] {
             reached_limit_ = --packets_left_ == 0;
             return true;
         });
-        if (reached_limit_) return;
+        if (reached_limit_) break;
     }
+    if (last && !timed) reach(last->time, last->interface);
 }
 
 void Replay::play_samples(const Source& source) {
@@ -153,7 +159,7 @@ inline bool Replay::reach(Timestamp time, InterfaceId interface) {
         if (control_.is_stopping()) return false;
     }
     played_ = clock_.elapsed();
-    reached_limit_ = settings_.time_limit > 0ns && played_ > settings_.time_limit;
+    reached_limit_ |= settings_.time_limit > 0ns && played_ > settings_.time_limit;
     if (!reached_limit_ && played_ >= capture_jobs_.next()) capture_jobs_.run(played_);
     return !reached_limit_;
 }
@@ -169,7 +175,7 @@ void Replay::keep_pace() {
         const Duration now = scaled(steady_time() - *pace_origin_, speed);
         if (now >= target) return;
         played_ = std::max(played_, now);
-        engine_.advance(clock_.now() - (clock_.elapsed() - played_));
+        engine_.advance(clock_.time_at(played_));
         capture_jobs_.run(played_);
         deliver();
         serve(nothing, scaled(std::min(target, capture_jobs_.next()) - now, 1 / speed));
@@ -225,7 +231,7 @@ void Replay::update_views() {
     Health health;
     health.interfaces.emplace_back().counters = counters();
     health.write_losses = sink_.lines().lost_records();
-    sink_.views()->update(clock_.now() - (clock_.elapsed() - played_), health);
+    sink_.views()->update(clock_.time_at(played_), health);
 }
 
 void Replay::explain_silence() {

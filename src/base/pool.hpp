@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/cache_line.hpp"
 #include "base/slab.hpp"
 
 namespace pping {
@@ -39,7 +41,7 @@ public:
         if (handle != Handle::none) {
             free_ = next_free(handle);
         } else {
-            if (used_ == limit_ || !reach(used_)) return Handle::none;
+            if (used_ == limit_ || (used_ % per_slab == 0 && !add_slab())) return Handle::none;
             handle = static_cast<Handle>(used_++);
         }
         std::construct_at(static_cast<T*>(place(handle)), std::forward<Args>(args)...);
@@ -55,6 +57,13 @@ public:
     }
 
     T& operator[](Handle handle) const { return *static_cast<T*>(place(handle)); }
+
+    /// Takes any handle, so that the caller need not branch on whether it has a valid one.
+    void prefetch(Handle handle) const {
+        if (used_ == 0) return;
+        const auto index = std::min(static_cast<std::size_t>(handle), used_ - 1);
+        pping::prefetch(static_cast<const T*>(place(static_cast<Handle>(index))));
+    }
 
     std::size_t size() const { return size_; }
     std::size_t limit() const { return limit_; }
@@ -86,8 +95,7 @@ private:
         return next;
     }
 
-    bool reach(std::size_t index) {
-        if (index / per_slab < slabs_.size()) return true;
+    [[gnu::noinline]] bool add_slab() {
         // The first slab fills page by page, so that a small router pays for what it uses.
         const bool filled_whole = per_slab * sizeof(T) == Slab::size;
         Slab slab{slabs_.empty() || !filled_whole ? Slab::Pages::small : Slab::Pages::huge};

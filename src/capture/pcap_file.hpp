@@ -24,18 +24,25 @@ private:
         std::uint32_t on_wire;
     };
 
-    Record decode(ByteReader bytes) const;
-    bool is_sound(const Record& record) const;
+    /// What the file's header says about its records.
+    struct Layout {
+        std::endian order = std::endian::big;
+        std::uint32_t nanos_per_unit = 1000;
+        std::uint32_t snap_length = 0;
+        std::size_t header_size = 16;
+        bool lengths_may_be_swapped = false;
+        LinkType link = 0;
+
+        Record decode(ByteReader bytes) const;
+        bool is_sound(const Record& record) const;
+    };
+
+    std::span<Frame> take_whole_records(std::span<Frame> frames, Layout layout);
     bool load_next_record();
 
     Input& input_;
     const Notify& notify_;
-    std::endian order_ = std::endian::big;
-    std::uint32_t nanos_per_unit_ = 1000;
-    std::uint32_t snap_length_ = 0;
-    std::size_t header_size_ = 16;
-    std::uint16_t minor_version_ = 0;
-    LinkType link_ = 0;
+    Layout layout_;
 };
 
 }  // namespace pping

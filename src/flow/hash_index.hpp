@@ -25,9 +25,20 @@ public:
         }
     }
 
+    /// The first handle with this hash, or Handle::none. Most are in their home slot or the next,
+    /// and to pick between those takes no branch.
+    Handle guess(std::uint64_t hash) const {
+        const Part& part = part_of(hash);
+        const std::uint32_t tag = tag_of(hash);
+        const std::uint32_t home = part.home(tag);
+        const Slot slot =
+            part.slots[(home + std::uint32_t{part.slots[home].tag != tag}) & part.mask()];
+        return slot.tag == tag ? slot.handle : find(hash, [](Handle) { return true; });
+    }
+
     void prefetch(std::uint64_t hash) const {
         const Part& part = part_of(hash);
-        pping::prefetch(part.slots[part.home(tag_of(hash))]);
+        pping::prefetch(&part.slots[part.home(tag_of(hash))]);
     }
 
     void insert(std::uint64_t hash, Handle handle);

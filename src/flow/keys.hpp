@@ -26,9 +26,18 @@ struct FlowKey {
     /// The key itself for side 0, and its reverse for side 1. Indexing instead of branching: which
     /// end sends next is a coin toss to the CPU.
     FlowKey from(unsigned side) const {
-        const std::array addresses{&src, &dst};
-        const std::array ports{src_port, dst_port};
-        return {*addresses[side], *addresses[side ^ 1], ports[side], ports[side ^ 1], family, {}};
+        FlowKey key = *this;
+        key.set_ends(*this, side);
+        return key;
+    }
+
+    void set_ends(const FlowKey& other, unsigned side) {
+        const std::array addresses{&other.src, &other.dst};
+        const std::array ports{other.src_port, other.dst_port};
+        src = *addresses[side];
+        dst = *addresses[side ^ 1];
+        src_port = ports[side];
+        dst_port = ports[side ^ 1];
     }
 
     bool operator==(const FlowKey& other) const {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/cache_line.hpp"
 #include "base/pool.hpp"
 #include "flow/fnv1a.hpp"
 #include "flow/hash_index.hpp"
@@ -12,7 +11,7 @@ namespace pping {
 
 /// At most `limit` entries at fixed addresses, found by their `key` member, from which an Entry is
 /// also constructed. A batch is looked up in passes, each of which overlaps its cache misses:
-/// `hash` and `prefetch_slot`, then `prefetch_entry`, then `find`.
+/// `hash` and `prefetch_slot`, then `guess`, then `find`.
 template <class Entry>
 class Table {
 public:
@@ -25,10 +24,10 @@ public:
 
     void prefetch_slot(std::uint64_t hash) const { index_.prefetch(hash); }
 
-    /// Gives the entry that `find` will most likely give, without waiting for it to load.
-    Entry* prefetch_entry(std::uint64_t hash) const {
-        Entry* entry = at(index_.find(hash, [](Handle) { return true; }));
-        if (entry) prefetch(*entry);
+    /// Gives the entry that `find` will most likely give. It starts loading it, and does not wait.
+    Entry* guess(std::uint64_t hash) const {
+        Entry* entry = at(index_.guess(hash));
+        __builtin_prefetch(entry, 0, 2);  // the first line into L2, which also finds its page
         return entry;
     }
 

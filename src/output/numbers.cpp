@@ -8,8 +8,11 @@
 namespace pping {
 namespace {
 
+constexpr std::uint64_t million = 1'000'000;
+
+/// Padded, so that four bytes can be copied from any digit on.
 constexpr auto digit_triples = [] {
-    std::array<std::array<char, 4>, 1000> table{};
+    std::array<std::array<char, 8>, 1000> table{};
     for (std::size_t n = 0; n < table.size(); ++n) {
         table[n] = {static_cast<char>('0' + n / 100), static_cast<char>('0' + n / 10 % 10),
                     static_cast<char>('0' + n % 10), 0};
@@ -23,23 +26,36 @@ char* write_triple(char* to, std::uint64_t value) {
     return to + 3;
 }
 
-}  // namespace
+char* write_six(char* to, std::uint64_t value) {
+    const auto small = static_cast<std::uint32_t>(value);  // quicker to divide
+    return write_triple(write_triple(to, small / 1000), small % 1000);
+}
 
-char* write_count(char* to, std::uint64_t count) {
-    if (count >= 1000) return write_triple(write_count(to, count / 1000), count % 1000);
-    const std::size_t zeros = std::size_t{count < 100} + std::size_t{count < 10};
-    const char* digits = digit_triples[count].data();
-    to[0] = digits[zeros];
-    to[1] = digits[zeros + 1];
-    to[2] = digits[2];
+char* write_leading(char* to, std::uint64_t value) {
+    const std::size_t zeros = std::size_t{value < 100} + std::size_t{value < 10};
+    std::memcpy(to, digit_triples[value].data() + zeros, 4);
     return to + 3 - zeros;
 }
 
-char* write_seconds(char* to, Duration duration) {
+inline char* write_below_million(char* to, std::uint64_t count) {
+    if (count < 1000) return write_leading(to, count);
+    return write_triple(write_leading(to, count / 1000), count % 1000);
+}
+
+}  // namespace
+
+char* write_count(char* to, std::uint64_t count) {
+    if (count < million) return write_below_million(to, count);
+    const std::uint64_t millions = count / million;
+    to = millions < million ? write_below_million(to, millions) : write_count(to, millions);
+    return write_six(to, count % million);
+}
+
+[[gnu::flatten]] char* write_seconds(char* to, Duration duration) {
     const auto micros = static_cast<std::uint64_t>(duration.count()) / 1000;
-    to = write_count(to, micros / 1'000'000);
+    to = write_count(to, micros / million);
     *to++ = '.';
-    return write_triple(write_triple(to, micros % 1'000'000 / 1000), micros % 1000);
+    return write_six(to, micros % million);
 }
 
 char* write_rounded(char* to, Duration duration) {

@@ -65,7 +65,7 @@ const Layer* find_layer(Protocol protocol) {
     return found == layers.end() ? nullptr : found;
 }
 
-Verdict parse_by_table(const Frame& frame, Segment& segment) {
+[[gnu::noinline]] Verdict parse_by_table(const Frame& frame, Segment& segment) {
     Cursor at{frame, segment};
     Protocol next = link_layer(frame.link);
     for (int depth = 0; depth < deepest_nesting; ++depth) {
@@ -78,7 +78,7 @@ Verdict parse_by_table(const Frame& frame, Segment& segment) {
 }
 
 /// The table's commonest path, spelled out so that it is inlined and the cursor stays in registers.
-[[gnu::flatten]] bool parse_plain_tcp(const Frame& frame, Segment& segment) {
+[[gnu::hot, gnu::flatten]] bool parse_plain_tcp(const Frame& frame, Segment& segment) {
     if (frame.link != link_type::ethernet) return false;
     Cursor at{frame, segment};
     const Protocol network = layer::ethernet(at);
@@ -88,7 +88,7 @@ Verdict parse_by_table(const Frame& frame, Segment& segment) {
 
 }  // namespace
 
-Verdict parse(const Frame& frame, Segment& segment) noexcept {
+[[gnu::hot]] Verdict parse(const Frame& frame, Segment& segment) noexcept {
     segment.time = frame.time;
     segment.wire_length = frame.wire_length;
     segment.interface = frame.interface;

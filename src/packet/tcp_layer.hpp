@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/branchless.hpp"
 #include "packet/cursor.hpp"
 
 namespace pping::layer {
@@ -43,7 +44,9 @@ inline void set_connection(const Cursor& at, std::uint16_t src_port, std::uint16
     const std::uint8_t* high = addresses[at.segment.sender ^ 1U];
 
     FlowKey& key = at.segment.connection;
-    key = {{}, {}, std::min(src_port, dst_port), std::max(src_port, dst_port), at.family, {}};
+    key = {
+        {},        {}, choose(reversed, dst_port, src_port), choose(reversed, src_port, dst_port),
+        at.family, {}};
     if (is_ipv4) {
         std::memcpy(key.src.data(), low, 4);
         std::memcpy(key.dst.data(), high, 4);

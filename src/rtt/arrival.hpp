@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "base/branchless.hpp"
 #include "packet/segment.hpp"
 #include "rtt/connection.hpp"
 #include "rtt/serial_number.hpp"
@@ -32,13 +33,13 @@ struct News {
     bool tsval;
 
     News(const TcpView& sender, const Segment& segment)
-        : seq(!sender.seen() || after(segment.end(), sender.next_seq)),
-          ack(segment.has(tcp_flag::ack) &&
-              (!sender.has_acked() || after(segment.ack, sender.ack))),
-          tsval(segment.has_timestamps &&
-                (!sender.has_tsval() || after(segment.tsval, sender.tsval))) {}
+        : seq(either(!sender.seen(), after(segment.end(), sender.next_seq))),
+          ack(both(segment.has(tcp_flag::ack),
+                   either(!sender.has_acked(), after(segment.ack, sender.ack)))),
+          tsval(both(segment.has_timestamps,
+                     either(!sender.has_tsval(), after(segment.tsval, sender.tsval)))) {}
 
-    bool any() const { return seq || ack || tsval; }
+    bool any() const { return either(either(seq, ack), tsval); }
 };
 
 inline std::uint16_t digest_of(const Segment& segment) {

@@ -48,6 +48,10 @@ public:
 
     Timestamp now() const { return now_; }
     Duration elapsed() const { return elapsed_; }
+
+    /// The capture time at which `elapsed()` had the given value, if it was in this epoch.
+    Timestamp time_at(Duration elapsed) const { return now_ - (elapsed_ - elapsed); }
+
     std::uint16_t epoch() const { return epoch_; }
 
 private:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/cache_line.hpp"
+
 namespace pping {
 namespace {
 
@@ -23,25 +25,38 @@ Engine::Engine(const EngineSettings& settings)
 }
 
 /// A segment needs its slot, then its connection, then that one's pooled stamps. Each is fetched
-/// some segments ahead, so that the matcher works on one while the memory of the next ones loads.
-void Engine::flush() {
+/// ahead, so that the matcher works on one segment while the memory of the next ones loads.
+[[gnu::hot]] void Engine::flush() {
     const std::size_t size = std::exchange(batch_size_, 0);
+    hash_batch(size);
+    for (Lookup& lookup : std::span{lookups_}.first(size)) connections_.prefetch_slot(lookup.hash);
+    for (Lookup& lookup : std::span{lookups_}.first(size))
+        lookup.likely = connections_.guess(lookup.hash);
+    std::ranges::fill(std::span{lookups_}.subspan(size, connections_ahead), Lookup{});
+
+    for (std::size_t i = 0; i < connections_ahead; ++i) prefetch(lookups_[i].likely);
     for (std::size_t i = 0; i < size; ++i) {
-        lookups_[i].hash = connections_.hash(batch_[i].connection);
-        connections_.prefetch_slot(lookups_[i].hash);
-    }
-    const auto guess = [&](std::size_t i) {
-        lookups_[i].likely = i < size ? connections_.prefetch_entry(lookups_[i].hash) : nullptr;
-    };
-    for (std::size_t i = 0; i < connections_ahead; ++i) guess(i);
-    for (std::size_t i = 0; i < size; ++i) {
-        turn_ = i;
-        guess(i + connections_ahead);
+        unmatched_ = std::span{lookups_}.subspan(i, size - i);
+        prefetch(lookups_[i + connections_ahead].likely);
         if (const Connection* soon = lookups_[i + stamps_ahead].likely)
             matcher_.prefetch_stamps(*soon);
         process(batch_[i], lookups_[i]);
     }
+    unmatched_ = {};
     results_.counters.flows = connections_.size();
+}
+
+/// All IPv4 keys go first and all IPv6 keys last. The CPU then foresees the hash's one branch, and
+/// runs the multiplications of several keys side by side.
+inline void Engine::hash_batch(std::size_t size) {
+    std::array<std::uint8_t, batch_capacity> order;  // NOLINT(*-member-init): filled as far as used
+    for (std::size_t i = 0, front = 0; i < size; ++i) {
+        order[front] = order[size - 1 - (i - front)] = static_cast<std::uint8_t>(i);
+        front += std::size_t{batch_[i].connection.family == Family::ipv4};
+    }
+    for (const std::size_t i : std::span{order}.first(size)) {
+        lookups_[i].hash = connections_.hash(batch_[i].connection);
+    }
 }
 
 bool Engine::advance(Timestamp now) {
@@ -123,9 +138,9 @@ Connection& Engine::choose_victim() {
 }
 
 void Engine::remove(Connection& connection) {
-    matcher_.finish(connection);
+    if (connection.phase != Phase::closed) matcher_.finish(connection);
     timers_of(connection.phase).cancel(connection);
-    for (Lookup& lookup : std::span{lookups_}.subspan(turn_, connections_ahead + 1)) {
+    for (Lookup& lookup : unmatched_) {
         if (lookup.likely == &connection) lookup.likely = nullptr;
     }
     connections_.erase(connection);
@@ -146,9 +161,14 @@ void Engine::book_for_phase(Connection& connection) {
         book(connection, Timer::linger, now + linger);
         return;
     }
-    book(connection, Timer::idle, now + settings_.flow_max_idle);
-    if (connection.phase == Phase::established && settings_.wants_rows &&
-        settings_.flow_max_age > 0ns) {
+    if (connection.phase == Phase::unanswered) {
+        book(connection, Timer::idle, now + settings_.flow_max_idle);
+        return;
+    }
+    // The first trim books the idle timer. Most connections close before, and need one node only.
+    connection.trim_booked = true;
+    book(connection, Timer::first_trim, now + first_trim_wait());
+    if (settings_.wants_rows && settings_.flow_max_age > 0ns) {
         book(connection, Timer::window, now + settings_.flow_max_age);
     }
 }
@@ -158,6 +178,10 @@ inline void Engine::book_trim(Connection& connection, Duration now) {
     if (!connection.hosts[0].stamps.overflows() && !connection.hosts[1].stamps.overflows()) return;
     connection.trim_booked = true;
     book(connection, Timer::trim, now + settings_.stamp_max_age);
+}
+
+Duration Engine::first_trim_wait() const {
+    return std::min<Duration>(settings_.flow_max_idle, settings_.stamp_max_age);
 }
 
 Duration Engine::next_timer() const {
@@ -176,32 +200,42 @@ void Engine::run_timers() {
 }
 
 void Engine::fire(Connection& connection, Timer timer, Duration now) {
-    const bool times_hold = connection.clock_epoch == clock_.epoch();
-    const Timestamp capture_time = clock_.now() - (clock_.elapsed() - now);
     switch (timer) {
-        case Timer::idle: {
-            // Packets only note their time, which is cheaper than moving the timer for each.
-            const Duration left = connection.last_packet() + settings_.flow_max_idle - capture_time;
-            if (times_hold && left > 0ns) {
-                book(connection, Timer::idle, now + left);
-                break;
-            }
-            [[fallthrough]];
-        }
-        case Timer::linger:
-            remove(connection);
+        case Timer::idle:
+            expire_if_idle(connection, now);
             break;
         case Timer::trim:
-            if (!times_hold) matcher_.clock_stepped(connection, end_of_time);
-            matcher_.drop_stale_stamps(connection, capture_time);
-            connection.trim_booked = false;
-            book_trim(connection, now);
+            trim(connection, now);
+            break;
+        case Timer::first_trim:
+            book(connection, Timer::idle, now + settings_.flow_max_idle - first_trim_wait());
+            trim(connection, now);
+            break;
+        case Timer::linger:
+            remove(connection);
             break;
         case Timer::window:
             results_.add_rows(connection);
             book(connection, Timer::window, now + settings_.flow_max_age);
             break;
     }
+}
+
+/// Packets only note their time, which is cheaper than moving the timer for each.
+void Engine::expire_if_idle(Connection& connection, Duration now) {
+    const Duration left = connection.last_packet() + settings_.flow_max_idle - clock_.time_at(now);
+    if (connection.clock_epoch == clock_.epoch() && left > 0ns) {
+        book(connection, Timer::idle, now + left);
+    } else {
+        remove(connection);
+    }
+}
+
+void Engine::trim(Connection& connection, Duration now) {
+    if (connection.clock_epoch != clock_.epoch()) matcher_.clock_stepped(connection, end_of_time);
+    matcher_.drop_stale_stamps(connection, clock_.time_at(now));
+    connection.trim_booked = false;
+    book_trim(connection, now);
 }
 
 }  // namespace pping

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "flow/table.hpp"
 #include "packet/parser.hpp"
@@ -63,7 +64,7 @@ public:
     Results& results() { return results_; }
 
 private:
-    enum class Timer : std::uint16_t { idle, linger, trim, window };
+    enum class Timer : std::uint16_t { idle, trim, first_trim, linger, window };
 
     struct Lookup {
         std::uint64_t hash = 0;
@@ -74,6 +75,7 @@ private:
     static constexpr std::size_t connections_ahead = 8;
     static constexpr std::size_t stamps_ahead = 3;
 
+    void hash_batch(std::size_t size);
     void process(const Segment& segment, const Lookup& lookup);
     Connection* find_or_admit(const Segment& segment, std::uint64_t hash);
     Connection& choose_victim();
@@ -83,9 +85,12 @@ private:
     void book(Connection& connection, Timer timer, Duration time);
     void book_for_phase(Connection& connection);
     void book_trim(Connection& connection, Duration now);
+    Duration first_trim_wait() const;
     Duration next_timer() const;
     void run_timers();
     void fire(Connection& connection, Timer timer, Duration now);
+    void expire_if_idle(Connection& connection, Duration now);
+    void trim(Connection& connection, Duration now);
 
     EngineSettings settings_;
     Results results_;
@@ -103,7 +108,7 @@ private:
     std::array<Segment, batch_capacity> batch_;
     std::array<Lookup, batch_capacity + connections_ahead> lookups_;
     std::size_t batch_size_ = 0;
-    std::size_t turn_ = 0;  // the segment being matched
+    std::span<Lookup> unmatched_;  // during a flush, those whose guesses must stay valid
 };
 
 }  // namespace pping

@@ -15,14 +15,14 @@ Matcher::Matcher(const EngineSettings& settings, Results& results)
 
 // Most segments are routine. They go through the same rules as any other, but with what makes them
 // routine spelled out as constants, so that the compiler drops every test that those settle.
-[[gnu::flatten]] void Matcher::observe(Connection& connection, const Segment& segment) {
+[[gnu::hot, gnu::flatten]] void Matcher::observe(Connection& connection, const Segment& segment) {
     if (is_routine({connection, segment})) [[likely]] {
         Segment routine = segment;
         routine.flags = tcp_flag::ack;
         routine.sack_digest = 0;
         routine.first_fragment = false;
-        const Passage passage{connection, routine};
-        if (const News news{passage.sender.tcp, routine}; news.any()) [[likely]] {
+        Passage passage{connection, routine};
+        if (News news{passage.sender.tcp, routine}; news.any()) [[likely]] {
             passage.sender.ledger.count_frame(routine.wire_length);
             apply_rules(passage, news, Arrival::fresh);
             return;
@@ -31,12 +31,12 @@ Matcher::Matcher(const EngineSettings& settings, Results& results)
     observe_any(connection, segment);
 }
 
-[[gnu::noinline, gnu::flatten]] void Matcher::observe_any(Connection& connection,
-                                                          const Segment& segment) {
-    const Passage passage{connection, segment};
+[[gnu::hot, gnu::noinline, gnu::flatten]] void Matcher::observe_any(Connection& connection,
+                                                                    const Segment& segment) {
+    Passage passage{connection, segment};
     if (!follow_lifecycle(passage)) return;
     Host& sender = passage.sender;
-    const News news{sender.tcp, segment};
+    News news{sender.tcp, segment};
     const Arrival arrival = classify(sender, passage.receiver.tcp, segment, news, pool_);
     if (arrival == Arrival::copy) {
         ++set_aside_[SetAside::duplicate];
@@ -137,7 +137,7 @@ void Matcher::lose_track(Connection& connection) {
 
 inline void Matcher::answer(const Passage& passage, Arrival arrival) {
     const Segment& segment = passage.segment;
-    const Match match = settle(passage.receiver.stamps, segment, pool_);
+    Match match = settle(passage.receiver.stamps, segment, pool_);
     if (!match) return;
     const bool by_timestamps = matches_by_echo(match.stamp, segment);
     if (!by_timestamps && settings_.mode == Mode::timestamps) return;

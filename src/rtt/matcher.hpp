@@ -18,7 +18,8 @@ public:
     void observe(Connection& connection, const Segment& segment);
 
     void prefetch_stamps(const Connection& connection) const {
-        for (const Host& host : connection.hosts) host.stamps.prefetch(pool_);
+        connection.hosts[0].stamps.prefetch(pool_);
+        connection.hosts[1].stamps.prefetch(pool_);
     }
 
     /// Nothing timed before may be compared with times from `now` on.

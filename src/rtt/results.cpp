@@ -1,11 +1,22 @@
 #include "rtt/results.hpp"
 
-#include "serial/serializer.hpp"
-
 namespace pping {
+namespace {
 
-void Results::add_sample(Connection& connection, Answer answer, const Stamp& stamp, Method method,
-                         Pace pace) {
+/// Lets a vector build a sample in its place. Copying one that was just written stalls the CPU.
+template <class Build>
+struct InPlace {
+    Build build;
+    operator Sample() const { return build(); }
+};
+
+template <class Build>
+InPlace(Build) -> InPlace<Build>;
+
+}  // namespace
+
+[[gnu::flatten]] void Results::add_sample(Connection& connection, Answer answer, const Stamp& stamp,
+                                          Method method, Pace pace) {
     Ledger& answering = connection.hosts[answer.sender].ledger;
     Ledger& asking = connection.hosts[answer.sender ^ 1U].ledger;
     const Duration rtt = stamp.age(answer.time);
@@ -15,20 +26,24 @@ void Results::add_sample(Connection& connection, Answer answer, const Stamp& sta
     const std::uint64_t returned_bytes = answering.count_sample(least_rtt);
     connection.by_timestamps = method == Method::timestamps;
     ++counters.samples;
-    // Built over a blank one, since copying a record that was just written stalls the CPU.
-    ::new (&samples.emplace_back(blank<Sample>())) Sample{
-        .time = answer.time,
-        .rtt = rtt,
-        .least_rtt = least_rtt,
-        .sent_bytes = sent_bytes,
-        .answered_bytes = sent_bytes - stamp.bytes_in_flight,
-        .returned_bytes = returned_bytes,
-        .flow = connection.key.from(answer.sender),
-        .interface = answer.interface,
-        .method = method,
-        .pace = pace,
-        .src_role = answer.sender == connection.server ? Role::server : Role::client,
-    };
+    Sample& sample = samples.emplace_back(InPlace{[&] {
+        return Sample{
+            .time = answer.time,
+            .rtt = rtt,
+            .least_rtt = least_rtt,
+            .sent_bytes = sent_bytes,
+            .answered_bytes = sent_bytes - stamp.bytes_in_flight,
+            .returned_bytes = returned_bytes,
+            .flow = connection.key,
+            .interface = answer.interface,
+            .method = method,
+            .pace = pace,
+            .src_role = answer.sender == connection.server ? Role::server : Role::client,
+            .zero =
+                connection.key.zero,  // given a constant, GCC would first clear the whole sample
+        };
+    }});
+    sample.flow.set_ends(connection.key, answer.sender);
 }
 
 void Results::add_rows(Connection& connection) {

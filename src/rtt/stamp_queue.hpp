@@ -44,9 +44,7 @@ public:
         return chunk.stamps[chunk.end - 1U];
     }
 
-    void prefetch(const StampPool& pool) const {
-        if (overflows()) pping::prefetch(pool[newest_chunk_]);
-    }
+    void prefetch(const StampPool& pool) const { pool.prefetch(newest_chunk_); }
 
     /// The oldest stamp that `accept` agrees to, or null.
     template <class Accept>

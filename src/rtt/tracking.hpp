@@ -2,6 +2,7 @@
 
 // How a segment changes what is known of its sender's TCP.
 
+#include "base/branchless.hpp"
 #include "packet/segment.hpp"
 #include "rtt/arrival.hpp"
 #include "rtt/connection.hpp"
@@ -18,12 +19,12 @@ inline bool leaves_hole(const TcpView& sender, const Segment& segment) {
 
 inline void track_tsval(Host& host, const Segment& segment, News news) {
     TcpView& sender = host.tcp;
-    if (!sender.fine_clock && news.tsval && sender.has_tsval()) {
+    if (both(!sender.fine_clock, news.tsval) && sender.has_tsval()) {
         const std::uint32_t whole_ticks = segment.tsval - sender.tsval - 1;
         sender.fine_clock =
             whole_ticks > 0 && segment.time - host.last_packet < fine_tick * whole_ticks;
     }
-    sender.tsval = news.tsval ? segment.tsval : sender.tsval;
+    sender.tsval = choose(news.tsval, segment.tsval, sender.tsval);
 }
 
 inline void track_holes(TcpView& sender, TcpView& receiver, const Segment& segment, News news,
@@ -48,8 +49,8 @@ inline void track(const Passage& passage, News news, Arrival arrival) {
     if (sender.seen())
         sender.ids.add_step(static_cast<std::uint16_t>(segment.ip_id - sender.ip_id));
     if (segment.payload > connection.full_segment()) sender.ids.expect_jump();
-    sender.next_seq = news.seq ? segment.end() : sender.next_seq;
-    sender.ack = news.ack ? segment.ack : sender.ack;
+    sender.next_seq = choose(news.seq, segment.end(), sender.next_seq);
+    sender.ack = choose(news.ack, segment.ack, sender.ack);
     sender.ip_id = segment.ip_id;
     sender.digest = digest_of(segment);
     sender.ttl = segment.ttl;

@@ -28,10 +28,10 @@ bool Scheduler::schedule(Event& event, Duration time, std::uint16_t data) {
         node = &pooled;
     }
     const Duration bounded = std::clamp(time, Duration{}, Duration::max() - tick);
-    const auto due = static_cast<std::uint64_t>((bounded + tick - 1ns) / tick);
-    node->due = std::max(due, current_) & ((std::uint64_t{1} << 47) - 1);
+    const auto due = std::max(static_cast<std::uint64_t>((bounded + tick - 1ns) / tick), current_);
+    node->due = due & ((std::uint64_t{1} << 47) - 1);
     node->data = data;
-    file(*node);
+    file(*node, due);
     return true;
 }
 
@@ -70,8 +70,7 @@ Scheduler::Booking Scheduler::booking_of(Node& node) {
 }
 
 /// A node belongs to the level of the highest digit in which its time differs from the present.
-void Scheduler::file(Node& node) {
-    const std::uint64_t due = node.due;
+inline void Scheduler::file(Node& node, std::uint64_t due) {
     const auto level =
         static_cast<unsigned>(63 - std::countl_zero((due ^ current_) | 1)) / slot_bits;
     const Position position{level, static_cast<unsigned>(due >> (level * slot_bits)) % slots};
@@ -137,7 +136,7 @@ std::optional<Scheduler::Booking> Scheduler::take_due(Duration now, std::size_t&
                 release(*node);
                 return booking;
             }
-            file(*node);
+            file(*node, node->due);
             if (budget == 0) return std::nullopt;
         }
         occupied_[position->level] &= ~(std::uint64_t{1} << position->slot);

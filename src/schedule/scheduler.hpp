@@ -100,7 +100,7 @@ private:
     static void unlink(Link& link);
     static Booking booking_of(Node& node);
 
-    void file(Node& node);
+    void file(Node& node, std::uint64_t due);
     void release(Node& node);
     Node* take_from(Slot& slot);
     std::optional<Position> first_occupied() const;

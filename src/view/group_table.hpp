@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/cache_line.hpp"
 #include "flow/table.hpp"
 #include "schedule/scheduler.hpp"
 #include "view/group_key.hpp"
@@ -72,14 +73,13 @@ private:
 
     using Hashes = std::array<std::uint64_t, lookup_batch>;
 
-    /// Flattened, because GCC drops a call to a function that only prefetches.
-    [[gnu::flatten]] Hashes prepare(std::span<const GroupKey> keys) const {
+    Hashes prepare(std::span<const GroupKey> keys) const {
         Hashes hashes;
         for (std::size_t i = 0; i < keys.size(); ++i) {
             hashes[i] = table_.hash(keys[i]);
             table_.prefetch_slot(hashes[i]);
         }
-        for (std::size_t i = 0; i < keys.size(); ++i) table_.prefetch_entry(hashes[i]);
+        for (std::size_t i = 0; i < keys.size(); ++i) prefetch(table_.guess(hashes[i]));
         return hashes;
     }
 
