@@ -104,8 +104,8 @@ std::size_t Encoder::put_names(Buffer& buffer, std::size_t first) const {
                 append_line(buffer, [&](char* to) { return write_csv(to, row()); });
                 break;
             case Format::binary:
-                encode(buffer, binary_log::Type::sample, sample);
-                break;
+                encode_each(buffer, samples, binary_log::Type::sample);
+                return;
             case Format::flows:
             case Format::none:
                 return;

@@ -15,6 +15,8 @@ Matcher::Matcher(const EngineSettings& settings, Results& results)
 
 // Most segments are routine. They go through the same rules as any other, but with what makes them
 // routine spelled out as constants, so that the compiler drops every test that those settle.
+// Without `hot`, GCC takes code behind so many tests for rare and compiles it for size. The structs
+// are not const, because GCC keeps const ones in memory.
 [[gnu::hot, gnu::flatten]] void Matcher::observe(Connection& connection, const Segment& segment) {
     if (is_routine({connection, segment})) [[likely]] {
         Segment routine = segment;

@@ -4,6 +4,15 @@
 #include <bit>
 
 namespace pping {
+namespace {
+
+/// A node may straddle two cache lines, and whoever is fired reads on behind it.
+void prefetch_node(const void* node) {
+    __builtin_prefetch(node);
+    __builtin_prefetch(static_cast<const char*>(node) + sizeof(Scheduler::Event));
+}
+
+}  // namespace
 
 Scheduler::Scheduler(std::size_t pooled_nodes) : pool_(pooled_nodes) {
     for (auto& level : wheel_) {
@@ -95,11 +104,30 @@ Scheduler::Node* Scheduler::take_from(Slot& slot) {
         Link& lane = slot[next_lane_out_++ % lanes];
         if (lane.next == &lane) continue;
         auto* node = static_cast<Node*>(lane.next);
-        __builtin_prefetch(node->next);
+        prefetch_node(node->next);
         unlink(*node);
         return node;
     }
     return nullptr;
+}
+
+/// Moves the slot's nodes to lower levels, and returns what is left of the budget. The back links
+/// are mended only at the end: a write to a node that is still loading would hold up all later
+/// ones.
+std::size_t Scheduler::cascade(Slot& slot, std::size_t budget) {
+    for (std::size_t before = 0; budget != before;) {
+        before = budget;
+        for (Link& lane : slot) {
+            if (lane.next == &lane || budget == 0) continue;
+            auto& node = static_cast<Node&>(*lane.next);
+            lane.next = node.next;
+            prefetch_node(node.next);
+            file(node, node.due);
+            --budget;
+        }
+    }
+    for (Link& lane : slot) lane.next->previous = &lane;
+    return budget;
 }
 
 std::optional<Scheduler::Position> Scheduler::first_occupied() const {
@@ -128,16 +156,15 @@ std::optional<Scheduler::Booking> Scheduler::take_due(Duration now, std::size_t&
         current_ = start;
 
         Slot& slot = wheel_[position->level][position->slot];
-        if (position->level > 0) cascading_ = position;
-        while (Node* node = take_from(slot)) {
+        if (position->level > 0) {
+            cascading_ = position;
+            budget = cascade(slot, budget);
+            if (budget == 0) break;
+        } else if (Node* node = take_from(slot)) {
             --budget;
-            if (position->level == 0) {
-                const Booking booking = booking_of(*node);
-                release(*node);
-                return booking;
-            }
-            file(*node, node->due);
-            if (budget == 0) return std::nullopt;
+            const Booking booking = booking_of(*node);
+            release(*node);
+            return booking;
         }
         occupied_[position->level] &= ~(std::uint64_t{1} << position->slot);
         cascading_.reset();

@@ -103,6 +103,7 @@ private:
     void file(Node& node, std::uint64_t due);
     void release(Node& node);
     Node* take_from(Slot& slot);
+    std::size_t cascade(Slot& slot, std::size_t budget);
     std::optional<Position> first_occupied() const;
     std::uint64_t start_of(Position position) const;
     std::optional<Booking> take_due(Duration now, std::size_t& budget);

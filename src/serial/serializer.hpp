@@ -12,8 +12,10 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "base/byte_reader.hpp"
 #include "base/required.hpp"
@@ -111,6 +113,21 @@ bool encode(B& buffer, const T& value, const More&... more) {
     }
     if (!whole) buffer.resize(start);
     return whole;
+}
+
+/// Appends each record after the `tags`, or nothing. One test for room serves them all.
+template <BufferLike B, class T, class... Tags>
+bool encode_each(B& buffer, std::span<const T> records, const Tags&... tags) {
+    static_assert((serial_detail::is_flat<T>() && ... && serial_detail::is_flat<Tags>()));
+    const std::size_t size = records.size() * (sizeof(T) + ... + sizeof(Tags));
+    char* to = buffer.room(size);
+    if (!to) return false;
+    const auto put = [&to](const auto& value) {
+        std::memcpy(std::exchange(to, to + sizeof value), &value, sizeof value);
+    };
+    for (const T& record : records) (put(tags), ..., put(record));
+    buffer.resize(buffer.size() + size);
+    return true;
 }
 
 /// Reads one value. If the bytes end too soon it consumes none of them.

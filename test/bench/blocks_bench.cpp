@@ -102,14 +102,23 @@ void write_samples(benchmark::State& state, auto write) {
 }
 
 void by_serializer(benchmark::State& state) {
-    write_samples(state, [](auto& buffer, const std::vector<Sample>& samples) {
-        for (const Sample& sample : samples) encode(buffer, sample);
+    write_samples(state, [](auto& buffer, std::span<const Sample> samples) {
+        if (!encode_each(buffer, samples)) std::abort();
     });
 }
 BENCHMARK(by_serializer)->Name("serializer");
 
+void by_single_calls(benchmark::State& state) {
+    write_samples(state, [](auto& buffer, std::span<const Sample> samples) {
+        for (const Sample& sample : samples) {
+            if (!encode(buffer, sample)) std::abort();
+        }
+    });
+}
+BENCHMARK(by_single_calls)->Name("one_call_each");
+
 void by_memcpy(benchmark::State& state) {
-    write_samples(state, [](auto& buffer, const std::vector<Sample>& samples) {
+    write_samples(state, [](auto& buffer, std::span<const Sample> samples) {
         char* to = buffer.room(batch * sizeof(Sample));
         for (const Sample& sample : samples)
             std::memcpy(std::exchange(to, to + sizeof sample), &sample, sizeof sample);
