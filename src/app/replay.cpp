@@ -106,21 +106,23 @@ void Replay::play(QueuedSource& queued) {
 }
 
 void Replay::play_frames(std::span<const Frame> frames) {
-    // Unless something must happen at a set time, the time of a block's last frame will do.
-    const bool timed = settings_.replay.speed > 0 || settings_.time_limit > 0ns ||
-                       settings_.counter_interval > 0ns;
-    const Frame* last = nullptr;
+    const bool looks_at_each = filter_ || settings_.packet_limit > 0 ||
+                               settings_.time_limit > 0ns || settings_.replay.speed > 0 ||
+                               settings_.counter_interval > 0ns;
+    if (!looks_at_each && !frames.empty()) {
+        engine_.add(frames);
+        reach(frames.back().time, frames.back().interface);
+        return;
+    }
     for (const Frame& frame : frames) {
         if (filter_ && !filter_->accepts(frame)) continue;
-        if (timed && !reach(frame.time, frame.interface)) return;
-        last = &frame;
+        if (!reach(frame.time, frame.interface)) return;
         engine_.add(frame, [this] {
             reached_limit_ = --packets_left_ == 0;
             return true;
         });
-        if (reached_limit_) break;
+        if (reached_limit_) return;
     }
-    if (last && !timed) reach(last->time, last->interface);
 }
 
 void Replay::play_samples(const Source& source) {
@@ -159,7 +161,7 @@ inline bool Replay::reach(Timestamp time, InterfaceId interface) {
         if (control_.is_stopping()) return false;
     }
     played_ = clock_.elapsed();
-    reached_limit_ |= settings_.time_limit > 0ns && played_ > settings_.time_limit;
+    reached_limit_ = settings_.time_limit > 0ns && played_ > settings_.time_limit;
     if (!reached_limit_ && played_ >= capture_jobs_.next()) capture_jobs_.run(played_);
     return !reached_limit_;
 }

@@ -4,6 +4,9 @@
 
 #include <bit>
 #include <cstring>
+#include <string_view>
+
+#include "base/byte_reader.hpp"
 
 namespace pping {
 namespace {
@@ -37,17 +40,28 @@ char* write_ipv4(char* to, const std::uint8_t* octets) {
     return to - 1;
 }
 
+/// A byte's two hexadecimal digits, the first in the high half.
+constexpr auto hex_pairs = [] {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::array<std::uint16_t, 256> table{};
+    for (unsigned value = 0; value < table.size(); ++value) {
+        table[value] = static_cast<std::uint16_t>(digits[value / 16] << 8 | digits[value % 16]);
+    }
+    return table;
+}();
+
 /// Writes the group without leading zeros, and a colon.
-char* write_group(char* to, unsigned group) {
-    const auto digits = static_cast<unsigned>(35 - std::countl_zero(group | 1)) / 4;
-    const unsigned aligned = group << (16 - 4 * digits);
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; ++i) to[i] = "0123456789abcdef"[aligned >> (12 - 4 * i) & 15];
-    to[digits] = ':';
-    return to + digits + 1;
+inline char* write_group(char* to, unsigned group) {
+    const auto zeros = static_cast<unsigned>(std::countl_zero(group << 16 | 0x10000)) / 4;
+    std::uint32_t text = (std::uint32_t{hex_pairs[group >> 8]} << 16 | hex_pairs[group & 0xFF])
+                         << 8 * zeros;
+    if constexpr (std::endian::native == std::endian::little) text = swap_bytes(text);
+    std::memcpy(to, &text, sizeof text);
+    to[4 - zeros] = ':';
+    return to + 5 - zeros;
 }
 
-char* write_ipv6(char* to, const AddressBytes& bytes) {
+[[gnu::noinline]] char* write_ipv6(char* to, const AddressBytes& bytes) {
     std::array<unsigned, 8> groups{};
     unsigned zeros = 0;
 #pragma GCC unroll 8

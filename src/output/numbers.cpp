@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -53,6 +54,7 @@ char* write_count(char* to, std::uint64_t count) {
 
 [[gnu::flatten]] char* write_seconds(char* to, Duration duration) {
     const auto micros = static_cast<std::uint64_t>(duration.count()) / 1000;
+    if (micros < million) return write_six(std::copy_n("0.", 2, to), micros);
     to = write_count(to, micros / million);
     *to++ = '.';
     return write_six(to, micros % million);

@@ -78,6 +78,7 @@ const Layer* find_layer(Protocol protocol) {
 }
 
 /// The table's commonest path, spelled out so that it is inlined and the cursor stays in registers.
+/// Without `hot`, GCC takes code behind so many tests for rare and compiles it for size.
 [[gnu::hot, gnu::flatten]] bool parse_plain_tcp(const Frame& frame, Segment& segment) {
     if (frame.link != link_type::ethernet) return false;
     Cursor at{frame, segment};
@@ -93,6 +94,19 @@ const Layer* find_layer(Protocol protocol) {
     segment.wire_length = frame.wire_length;
     segment.interface = frame.interface;
     return parse_plain_tcp(frame, segment) ? Verdict::tcp : parse_by_table(frame, segment);
+}
+
+[[gnu::hot, gnu::flatten]] std::size_t parse_each(std::span<const Frame> frames,
+                                                  std::span<Segment> segments,
+                                                  VerdictTally& verdicts) noexcept {
+    assert(segments.size() >= frames.size());
+    Segment* next = segments.data();
+    for (const Frame& frame : frames) {
+        const Verdict verdict = parse(frame, *next);
+        ++verdicts[verdict];
+        if (verdict == Verdict::tcp) ++next;
+    }
+    return static_cast<std::size_t>(next - segments.data());
 }
 
 Bytes outer_ip_packet(const Frame& frame) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "packet/frame.hpp"
@@ -14,6 +15,11 @@ inline constexpr int deepest_nesting = 32;
 
 /// Finds the innermost TCP segment. `segment` is complete only if the verdict is `tcp`.
 Verdict parse(const Frame& frame, Segment& segment) noexcept;
+
+/// The same for many frames, without a call for each. The TCP segments go to the start of
+/// `segments`, which must have room for all. Returns their number.
+std::size_t parse_each(std::span<const Frame> frames, std::span<Segment> segments,
+                       VerdictTally& verdicts) noexcept;
 
 /// The frame from its outermost IP header on, or nothing if it has none.
 Bytes outer_ip_packet(const Frame& frame);

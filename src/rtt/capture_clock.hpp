@@ -16,6 +16,13 @@ public:
     explicit CaptureClock(Duration longest_gap) : longest_gap_(longest_gap) {}
 
     void observe_packet(Timestamp time, std::uint16_t interface) {
+        // What the rest comes to for nearly every packet.
+        if (is_steady_ && time >= now_ && time - now_ < 1ms) [[likely]] {
+            elapsed_ += time - now_;
+            previous_ = now_ = time;
+            interface_ = interface;
+            return;
+        }
         // Packets reach a capture slightly out of order, and more so from several interfaces.
         const Duration disorder = interface == interface_ ? 10ms : 2s;
         if (time < previous_ - disorder) [[unlikely]] {
@@ -27,6 +34,7 @@ public:
         previous_ = time;
         interface_ = interface;
         advance(time);
+        is_steady_ = now_ != Timestamp{} && previous_ >= distrusted_until_ && elapsed_ < latest;
     }
 
     /// Time passes without a packet. Those that follow may be older than `time`.
@@ -44,6 +52,7 @@ public:
         start_epoch(time);
         distrusted_until_ = time + 10ms;
         previous_ = std::min(previous_, time);
+        is_steady_ = false;
     }
 
     Timestamp now() const { return now_; }
@@ -69,6 +78,7 @@ private:
     Duration longest_gap_;
     std::uint16_t epoch_ = 0;
     std::uint16_t interface_ = 0;
+    bool is_steady_ = false;
 };
 
 }  // namespace pping

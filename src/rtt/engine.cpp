@@ -24,6 +24,16 @@ Engine::Engine(const EngineSettings& settings)
     }
 }
 
+void Engine::add(std::span<const Frame> frames) {
+    while (!frames.empty()) {
+        const std::span room = std::span{batch_}.subspan(batch_size_);
+        const std::size_t count = std::min(frames.size(), room.size());
+        batch_size_ += parse_each(frames.first(count), room, results_.counters.packets);
+        frames = frames.subspan(count);
+        if (batch_size_ == batch_.size()) flush();
+    }
+}
+
 /// A segment needs its slot, then its connection, then that one's pooled stamps. Each is fetched
 /// ahead, so that the matcher works on one segment while the memory of the next ones loads.
 [[gnu::hot]] void Engine::flush() {
@@ -146,6 +156,14 @@ void Engine::remove(Connection& connection) {
     connections_.erase(connection);
 }
 
+/// They have long left the cache. Removing them together overlaps the misses.
+void Engine::remove_lingered() {
+    for (const Connection* connection : lingered_)
+        connections_.prefetch_slot(connections_.hash(connection->key));
+    for (Connection* connection : lingered_) remove(*connection);
+    lingered_.clear();
+}
+
 Scheduler& Engine::timers_of(Phase phase) {
     return phase == Phase::established ? established_ : expendable_;
 }
@@ -196,6 +214,7 @@ void Engine::run_timers() {
             fire(static_cast<Connection&>(event), static_cast<Timer>(timer), due);
         };
         budget = established_.check(due, on_due, expendable_.check(due, on_due, budget));
+        remove_lingered();
     }
 }
 
@@ -212,7 +231,8 @@ void Engine::fire(Connection& connection, Timer timer, Duration now) {
             trim(connection, now);
             break;
         case Timer::linger:
-            remove(connection);
+            prefetch(&connection);
+            lingered_.push_back(&connection);
             break;
         case Timer::window:
             results_.add_rows(connection);

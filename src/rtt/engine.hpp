@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "flow/table.hpp"
 #include "packet/parser.hpp"
@@ -37,6 +38,8 @@ public:
     void add(const Frame& frame) {
         add(frame, [] { return true; });
     }
+
+    void add(std::span<const Frame> frames);
 
     void flush();
 
@@ -80,6 +83,7 @@ private:
     Connection* find_or_admit(const Segment& segment, std::uint64_t hash);
     Connection& choose_victim();
     void remove(Connection& connection);
+    void remove_lingered();
 
     Scheduler& timers_of(Phase phase);
     void book(Connection& connection, Timer timer, Duration time);
@@ -104,6 +108,7 @@ private:
     Scheduler expendable_;
     Scheduler established_;
     std::size_t eviction_hand_ = 0;
+    std::vector<Connection*> lingered_;  // closed ones whose time is up, within `run_timers`
 
     std::array<Segment, batch_capacity> batch_;
     std::array<Lookup, batch_capacity + connections_ahead> lookups_;

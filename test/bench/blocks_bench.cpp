@@ -90,8 +90,13 @@ BENCHMARK(timers<TreeTimers>)->Name("multimap")->Iterations(1'000'000);
 constexpr std::size_t batch = 128;
 
 void write_samples(benchmark::State& state, auto write) {
-    std::vector<Sample> samples(batch, blank<Sample>());
-    FixedBuffer<batch * sizeof(Sample)> buffer;
+    // At this speed, where source and target lie in their pages matters more than the code.
+    struct alignas(4096) Memory {
+        FixedBuffer<batch * sizeof(Sample)> buffer;
+        alignas(cache_line) std::array<Sample, batch> samples = blank<std::array<Sample, batch>>();
+    };
+    const auto memory = std::make_unique<Memory>();
+    auto& [buffer, samples] = *memory;
     while (state.KeepRunningBatch(batch)) {
         benchmark::DoNotOptimize(samples.data());
         write(buffer, samples);

@@ -70,6 +70,14 @@ TEST(Serializer, AFailedWriteRollsBack) {
     EXPECT_TRUE(encode(buffer, std::uint64_t{1}, std::uint64_t{2}, std::uint16_t{3}));
 }
 
+TEST(Serializer, WritesEachRecordAfterItsTagOrNone) {
+    const std::array<std::uint32_t, 2> records{5, 6};
+    FixedBuffer<19> buffer;
+    ASSERT_TRUE(encode_each(buffer, std::span<const std::uint32_t>{records}, 'x'));
+    EXPECT_FALSE(encode_each(buffer, std::span<const std::uint32_t>{records}, 'y'));
+    EXPECT_EQ(buffer.view(), "x" + native(records[0]) + "x" + native(records[1]));
+}
+
 TEST(Serializer, AHugeStringLengthAllocatesNothing) {
     const std::string bytes = native(~std::uint64_t{0}) + "short";
     ByteReader reader{as_bytes(bytes)};
