@@ -1,0 +1,26 @@
+name: CI
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  make:
+    runs-on: ubuntu-latest
+    container:
+      image: debian:12
+      # The live tests make network namespaces, and --init reaps what they leave.
+      options: --privileged --init
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [check, check-services, check-asan, check-tsan, lint, fuzz]
+    env:
+      PPING_REQUIRE_LIVE: 1
+      WERROR: -Werror
+      FUZZ_SECONDS: 20
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make
+      - uses: actions/checkout@v4
+      - run: make deps-all ${{ matrix.target }}

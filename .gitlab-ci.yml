@@ -1,0 +1,13 @@
+# The live tests make network namespaces, so the runner must be privileged.
+make:
+  image: debian:12
+  parallel:
+    matrix:
+      - TARGET: [check, check-services, check-asan, check-tsan, lint, fuzz]
+  variables:
+    PPING_REQUIRE_LIVE: "1"
+    WERROR: -Werror
+    FUZZ_SECONDS: "20"
+  script:
+    - apt-get update && apt-get install -y --no-install-recommends ca-certificates make
+    - make deps-all "$TARGET"
