@@ -15,7 +15,8 @@ $(BUILD)/test/%.o: INCLUDES += -Itest -DPPING_TEST_DIR='"$(CURDIR)/test"'
 $(BUILD)/test/unit/%.o: INSTRUMENT += -O0 -U_FORTIFY_SOURCE
 
 $(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(BUILD)/libpping.a
-	$(LINK) $^ -lgmock -lgtest -lgtest_main $(LIBS) -o $@
+	@echo "LINK $@"
+	@$(LINK) $^ -lgmock -lgtest -lgtest_main $(LIBS) -o $@
 
 check: $(BUILD)/pping $(BUILD)/unit-tests
 	$(BUILD)/unit-tests --gtest_brief=1

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "app/clocks.hpp"
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 
 namespace pping {
 

@@ -12,10 +12,6 @@
 namespace pping {
 namespace {
 
-UsageError bad_value(std::string_view flag, std::string_view text, std::string_view wanted) {
-    return UsageError{fmt::format("{} cannot be '{}'; give {}", flag, text, wanted)};
-}
-
 template <class Number>
 std::optional<Number> parse_number(std::string_view text, Number least, Number most) {
     Number number{};
@@ -26,6 +22,10 @@ std::optional<Number> parse_number(std::string_view text, Number least, Number m
 }
 
 }  // namespace
+
+UsageError bad_value(std::string_view flag, std::string_view text, std::string_view wanted) {
+    return UsageError{fmt::format("{} cannot be '{}'; give {}", flag, text, wanted)};
+}
 
 std::uint64_t count_value(std::string_view flag, std::string_view text, std::uint64_t least,
                           std::uint64_t most) {

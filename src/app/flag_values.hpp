@@ -6,9 +6,12 @@
 #include <span>
 #include <string_view>
 
+#include "base/error.hpp"
 #include "base/time.hpp"
 
 namespace pping {
+
+UsageError bad_value(std::string_view flag, std::string_view text, std::string_view wanted);
 
 std::uint64_t count_value(std::string_view flag, std::string_view text, std::uint64_t least,
                           std::uint64_t most);

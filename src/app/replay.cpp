@@ -44,6 +44,9 @@ Replay::Replay(const Settings& settings, Control& control, Console& console)
 }
 
 bool Replay::run() {
+    // --top waits for the first packet, since the writer of a pipe may ask for a password first.
+    const bool full_screen = settings_.views.takes_terminal();
+    if (!full_screen) sink_.start();
     std::vector<QueuedSource> queue;
     try {
         queue = queue_sources(settings_.replay.paths, context_);
@@ -51,7 +54,7 @@ bool Replay::run() {
         if (!control_.is_stopping()) throw;
     }
     for (const QueuedSource& source : queue) bytes_in_all_ += source.size;
-    sink_.start();
+    if (full_screen) sink_.start();
     for (QueuedSource& source : queue) {
         if (!is_over()) play(source);
     }
@@ -63,7 +66,8 @@ bool Replay::run() {
     console_.progress("");
     update_views();
     if (settings_.views.outlasts_replay() && !input_failed_ && !is_over()) {
-        console_.notice("the replay has ended; the results stay until you quit");
+        console_.notice(full_screen ? "the replay has ended"
+                                    : "the replay has ended; serving until Ctrl-C");
         while (!control_.is_stopping()) serve(nothing, 1h);
     }
     const bool written = sink_.finish();

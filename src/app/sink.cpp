@@ -58,11 +58,12 @@ bool Sink::finish() {
     console_.divert_notices({});
     bool succeeded = true;
     try {
-        if (views_) succeeded = print(views_->finish());
+        if (views_) views_->finish();
     } catch (const Failure& failure) {
         console_.notice(failure.what());
         succeeded = false;
     }
+    if (views_ && !print(views_->summary())) succeeded = false;
     const std::string failure = lines_.failure();
     if (!failure.empty()) console_.notice(failure);
     if (lines_.lost_records() > 0 && !lines_.is_closed()) {

@@ -20,10 +20,6 @@ using Text = std::optional<std::string>;
 constexpr std::size_t most_groups = 10'000'000;
 constexpr std::size_t most_edges = 64;
 
-[[noreturn]] void refuse(std::string_view flag, std::string_view value, std::string_view wanted) {
-    throw UsageError{fmt::format("{} cannot be '{}'; give {}", flag, value, wanted)};
-}
-
 std::size_t count_or(std::size_t usual, std::string_view flag, const Text& text, std::size_t least,
                      std::size_t most) {
     return text ? static_cast<std::size_t>(count_value(flag, *text, least, most)) : usual;
@@ -55,8 +51,8 @@ std::optional<ListenAddress> listen_address(const Text& text) {
     if (host == "localhost") host = "127.0.0.1";
     const auto address = parse_address(host);
     if (!address || bracketed != (address->family == Family::ipv6)) {
-        refuse("--listen", *text,
-               "a port with or without an address: 9925, 0.0.0.0:9925, [::]:9925");
+        throw bad_value("--listen", *text,
+                        "a port with or without an address: 9925, 0.0.0.0:9925, [::]:9925");
     }
     const auto port = count_value("the port of --listen", text->substr(colon + 1), 0, 65535);
     return ListenAddress{.host = host, .port = static_cast<std::uint16_t>(port)};
@@ -71,8 +67,9 @@ std::vector<Duration> edges_of(const Text& text) {
     for (const std::string& part : CLI::detail::split(*text, ',')) {
         const auto edge = parse_duration(CLI::detail::trim_copy(part));
         if (!edge || (!edges.empty() && *edge <= edges.back()) || edges.size() == most_edges) {
-            refuse("--buckets", *text,
-                   fmt::format("up to {} rising durations, such as 1ms,20ms,0.5s", most_edges));
+            throw bad_value(
+                "--buckets", *text,
+                fmt::format("up to {} rising durations, such as 1ms,20ms,0.5s", most_edges));
         }
         edges.push_back(*edge);
     }
@@ -81,7 +78,7 @@ std::vector<Duration> edges_of(const Text& text) {
 
 Text path_of(std::string_view flag, const Text& text) {
     if (text && (text->empty() || text->starts_with('-')))
-        refuse(flag, *text, "the name of a file");
+        throw bad_value(flag, *text, "the name of a file");
     return text;
 }
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/escape.hpp"
 #include "capture/pcap_file.hpp"
 #include "capture/pcapng_file.hpp"
-#include "output/escape.hpp"
 
 namespace pping {
 namespace {

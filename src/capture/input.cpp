@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <vector>
 
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 
 namespace pping {
 namespace {

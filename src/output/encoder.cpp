@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ctime>
 
+#include "base/escape.hpp"
 #include "output/binary_log.hpp"
-#include "output/escape.hpp"
 #include "output/sample_row.hpp"
 #include "output/text_fields.hpp"
 #include "serial/serializer.hpp"

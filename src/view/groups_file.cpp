@@ -16,7 +16,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 #include "output/labels.hpp"
 #include "view/csv_rows.hpp"
 

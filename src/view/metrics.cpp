@@ -7,7 +7,7 @@
 #include <map>
 #include <string_view>
 
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 
 namespace pping {
 namespace {

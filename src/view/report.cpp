@@ -6,7 +6,7 @@
 #include <array>
 #include <vector>
 
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 #include "view/summary_row.hpp"
 
 namespace pping {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 
 namespace pping {
 

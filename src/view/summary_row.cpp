@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 
 namespace pping {
 namespace {

@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 
 #define NCURSES_NOMACROS
 #include <curses.h>

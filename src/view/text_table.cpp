@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 #include "output/numbers.hpp"
 
 namespace pping {
@@ -68,7 +68,8 @@ std::vector<std::string> table_lines(const std::vector<Aggregator::Row>& rows,
     for (const Figure figure : layout.figures) {
         add_column(column_of(figure).title, false, [&](const auto& row) {
             const auto value = row.delays.figure(figure);
-            return value ? rounded(*value) : "-";
+            if (!value) return std::string{"-"};
+            return *value == 0ns ? "0" : rounded(*value);
         });
     }
     return lines;

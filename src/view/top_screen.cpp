@@ -7,7 +7,7 @@
 #include <array>
 #include <string_view>
 
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 #include "view/text_table.hpp"
 
 namespace pping {

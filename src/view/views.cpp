@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "output/escape.hpp"
+#include "base/escape.hpp"
 #include "view/groups_file.hpp"
 #include "view/report.hpp"
 #include "view/summary.hpp"
@@ -43,13 +43,16 @@ void Views::reload() {
     }
 }
 
-std::string Views::finish() {
+void Views::finish() {
     if (top_) {
         for (const std::string& notice : top_->stop()) notify_(notice);
     }
     web_.reset();
     if (report_)
         report_->write(report_page(report_data(*aggregator_, settings_.order, Delivery::file)));
+}
+
+std::string Views::summary() const {
     return settings_.summary ? summary_text(*aggregator_, *settings_.summary, settings_.order) : "";
 }
 

@@ -42,9 +42,11 @@ public:
     /// False if there is no terminal view to show it. Safe to call from any thread.
     bool show_notice(std::string_view text) { return top_ && top_->show_notice(text); }
 
-    /// Stops the threads, restores the terminal and writes the report. Gives the summary, if one
-    /// was asked for. Throws Failure.
-    std::string finish();
+    /// Stops the threads, restores the terminal and writes the report. Throws Failure.
+    void finish();
+
+    /// Empty if none was asked for.
+    std::string summary() const;
 
 private:
     ViewSettings settings_;

@@ -6,11 +6,13 @@ $(BENCH)/load-tool: $(call objects,test/bench/load_tool.cpp test/bench/workload.
 $(BENCH)/blocks: $(call objects,test/bench/blocks_bench.cpp)
 $(BENCH)/load-tool $(BENCH)/blocks: $(BUILD)/libpping.a
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) $(BUILD)/libpping.a -lbenchmark $(LIBS) -o $@
+	@echo "LINK $@"
+	@$(LINK) $(filter %.o,$^) $(BUILD)/libpping.a -lbenchmark $(LIBS) -o $@
 
 $(BENCH)/read-loop: $(call objects,test/bench/read_loop.cpp)
 	@mkdir -p $(@D)
-	$(LINK) $^ -lpcap -o $@
+	@echo "LINK $@"
+	@$(LINK) $^ -lpcap -o $@
 
 .PHONY: bench bench-tools
 bench-tools: $(BENCH)/load-tool $(BENCH)/blocks $(BENCH)/read-loop

@@ -39,7 +39,7 @@ def encoding_of(field_type):
     return f"""
         struct Item {{
             {field_type} field{{}};
-            template <class V> constexpr bool reflect(V&& visit) const {{ return visit("", field); }}
+            constexpr bool reflect(auto&& visit) const {{ return visit("", field); }}
         }};
         bool put(Buffer& buffer) {{ return encode(buffer, Item{{}}); }}"""
 

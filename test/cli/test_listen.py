@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import socket
 
 import pytest
@@ -120,3 +121,10 @@ def test_slow_clients_hold_up_neither_others_nor_the_end(tmp_path, capture):
         daemon.wait_for_samples(6)
         clients.enter_context(connect(daemon)).sendall(b"GET /met")
         assert get(daemon.url + "healthz")[0] == 200
+
+
+def test_it_serves_while_a_pipe_is_still_silent(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with listening(tmp_path, "-r", pipe) as daemon:
+        assert reply_to(daemon, b"GET /healthz HTTP/1.0\r\n\r\n").startswith(b"HTTP/1.1 200")

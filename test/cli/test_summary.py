@@ -3,6 +3,7 @@
 import csv
 import gzip
 import math
+import resource
 
 import pytest
 from packets import ACK, MS, START, ethernet, ip, pcap, tcp
@@ -164,6 +165,16 @@ def test_failed_start_leaves_reports_as_they_were(tmp_path):
     assert "symbolic link" in run("-r", BUFFERBLOAT, "--report", link, code=1).stderr
     assert old.read_text() == "old"
     assert not new.exists()
+
+
+def test_a_report_that_cannot_be_written_leaves_the_summary(tmp_path):
+    def allow_only_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    flags = ["-r", BUFFERBLOAT, "--summary", "--report", tmp_path / "report.html"]
+    done = run(*flags, code=1, preexec_fn=allow_only_small_files)
+    assert "cannot write the report" in done.stderr
+    assert done.stdout == run("-r", BUFFERBLOAT, "--summary").stdout
 
 
 def test_report_of_a_day_is_small(tmp_path):

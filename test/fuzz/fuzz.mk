@@ -23,9 +23,9 @@ $(FUZZ)/seeds: test/fuzz/make_seeds.py $(wildcard test/support/*.py test/golden/
 	@rm -rf $@
 	PYTHONPATH=test/support $(PYTHON) $< $@
 
-$(FUZZ)/capture_file: $(call fuzz_objects,capture/input capture/*_file output/escape packet/*)
+$(FUZZ)/capture_file: $(call fuzz_objects,capture/input capture/*_file base/escape packet/*)
 $(FUZZ)/matcher: $(call fuzz_objects,base/slab flow/* packet/* rtt/* schedule/*)
-$(FUZZ)/binary_log: $(call fuzz_objects,capture/input flow/address output/encoder output/escape \
+$(FUZZ)/binary_log: $(call fuzz_objects,capture/input flow/address output/encoder base/escape \
                                         output/log_reader output/numbers)
 
 $(FUZZ_RUNS:fuzz-%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/test/fuzz/%_fuzzer.o
