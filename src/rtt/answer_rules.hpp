@@ -126,7 +126,7 @@ inline std::optional<SetAside> objection(const Match& match, const Host& peer,
     if (stamp.is(Stamp::outlived) && answer.ack != stamp.end) return SetAside::idle_peer;
     if (may_follow_lost_ack(match, peer.tcp, answer) && !peer_was_busy(peer, answer, rtt)) {
         const bool near_least =
-            peer.ledger.samples > 0 && rtt - peer.ledger.least() <= tolerance(rtt);
+            peer.ledger.has_least() && rtt - peer.ledger.least() <= tolerance(rtt);
         if (!near_least) return SetAside::retransmission;
     }
     return std::nullopt;

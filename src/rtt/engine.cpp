@@ -19,6 +19,7 @@ Engine::Engine(const EngineSettings& settings)
       matcher_(settings, results_),
       expendable_(settings.max_flows),
       established_(2 * settings.max_flows) {
+    results_.wants_rows = settings.wants_rows;
     if (settings.mode == Mode::classic) {
         classic_ = std::make_unique<ClassicMatcher>(settings, clock_, results_);
     }

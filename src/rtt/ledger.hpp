@@ -14,7 +14,9 @@ struct [[gnu::packed, gnu::aligned(4)]] Ledger {
     std::uint64_t bytes = 0;            // whole frames, as on the wire
     std::uint32_t bytes_in_flight = 0;  // since the last timed packet that was answered; saturates
     std::uint32_t samples = 0;          // since the last flow row
-    std::uint64_t bytes_at_sample : 48 = 0;
+    /// A run writes either lines or flow rows, so what each needs shares one field: the bytes at
+    /// the last sample, or the least RTT since the last row.
+    std::uint64_t memo : 48 = 0;
     std::uint64_t least_rtt : 48 = field_mask;
 
     static std::uint32_t saturated(std::uint64_t count) {
@@ -28,18 +30,26 @@ struct [[gnu::packed, gnu::aligned(4)]] Ledger {
 
     Duration least() const { return Duration{static_cast<std::int64_t>(least_rtt)}; }
 
+    bool has_least() const { return least_rtt != field_mask; }
+    Duration least_in_row() const { return Duration{static_cast<std::int64_t>(memo)}; }
+
+    /// Returns the least RTT with this one included.
+    Duration note_rtt(Duration rtt) {
+        rtt = std::min(rtt, least());
+        least_rtt = static_cast<std::uint64_t>(rtt.count()) & field_mask;
+        return rtt;
+    }
+
     /// Returns the bytes sent since the host's previous sample.
-    std::uint64_t count_sample(Duration new_least) {
-        ++samples;
-        least_rtt = static_cast<std::uint64_t>(new_least.count()) & field_mask;
-        const std::uint64_t since = (bytes - bytes_at_sample) & field_mask;
-        bytes_at_sample = bytes & field_mask;
+    std::uint64_t count_for_line() {
+        const std::uint64_t since = (bytes - memo) & field_mask;
+        memo = bytes & field_mask;
         return since;
     }
 
-    void start_window() {
-        samples = 0;
-        least_rtt = field_mask;
+    void count_for_row(Duration rtt) {
+        if (samples++ > 0) rtt = std::min(rtt, least_in_row());
+        memo = static_cast<std::uint64_t>(rtt.count()) & field_mask;
     }
 };
 

@@ -22,8 +22,9 @@ InPlace(Build) -> InPlace<Build>;
     const Duration rtt = stamp.age(answer.time);
     asking.bytes_in_flight = static_cast<std::uint32_t>(asking.bytes) - stamp.sent_bytes;
     const std::uint64_t sent_bytes = asking.bytes - asking.bytes_in_flight;
-    const Duration least_rtt = std::min(answering.least(), rtt);
-    const std::uint64_t returned_bytes = answering.count_sample(least_rtt);
+    const Duration least_rtt = answering.note_rtt(rtt);
+    if (wants_rows) answering.count_for_row(rtt);
+    const std::uint64_t returned_bytes = wants_rows ? 0 : answering.count_for_line();
     connection.by_timestamps = method == Method::timestamps;
     ++counters.samples;
     Sample& sample = samples.emplace_back(InPlace{[&] {
@@ -39,8 +40,8 @@ InPlace(Build) -> InPlace<Build>;
             .method = method,
             .pace = pace,
             .src_role = answer.sender == connection.server ? Role::server : Role::client,
-            .zero =
-                connection.key.zero,  // given a constant, GCC would first clear the whole sample
+            // Given a constant here, GCC would first clear the whole sample.
+            .zero = connection.key.zero,
         };
     }});
     sample.flow.set_ends(connection.key, answer.sender);
@@ -52,12 +53,12 @@ void Results::add_rows(Connection& connection) {
         if (host.ledger.samples == 0) continue;
         rows.push_back({
             .last_packet = host.last_packet,
-            .least_rtt = host.ledger.least(),
+            .least_rtt = host.ledger.least_in_row(),
             .samples = std::uint32_t{host.ledger.samples},
             .flow = connection.key.from(side),
             .method = connection.by_timestamps ? Method::timestamps : Method::sequence,
         });
-        host.ledger.start_window();
+        host.ledger.samples = 0;
     }
 }
 

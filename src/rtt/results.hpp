@@ -25,6 +25,7 @@ struct Results {
     std::vector<Sample> samples;
     std::vector<FlowRow> rows;
     Counters counters;
+    bool wants_rows = false;  // then samples have no `returned_bytes`
 
     /// `answer` has come back for the packet of `stamp`.
     void add_sample(Connection& connection, Answer answer, const Stamp& stamp, Method method,

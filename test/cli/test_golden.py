@@ -58,10 +58,7 @@ def test_a_version_1_log_still_opens():
 
 @pytest.mark.parametrize("flags", [[], ["--classic"], ["--flow-max-age", "0.3"]], ids=str)
 @pytest.mark.parametrize("name", RECORDINGS)
-def test_flow_rows_add_up_to_the_lines(name, flags, request):
-    if name.startswith("lossy-no-timestamps") and "--flow-max-age" in flags:
-        reason = "a new window forgets the least RTT by which doubtful answers are judged"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_flow_rows_add_up_to_the_lines(name, flags):
     flags = ["-r", CAPTURES / name, *flags]
     in_rows = Counter()
     for _, _, count, src, _, dst, *_ in map(str.split, lines("-a", *flags)):

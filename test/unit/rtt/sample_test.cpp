@@ -55,11 +55,16 @@ TEST(LostAck, AGapInTheIpIdsGivesItAway) {
 }
 
 TEST(Sample, CountsBytesAsOnTheWire) {
+    EngineSettings for_lines = default_settings();
+    for_lines.wants_rows = false;
     // Without timestamps, a frame is 54 bytes and its payload.
-    const Outcome outcome = measure(converse(
-        handshake + "client data A 100, client data B 110, server ACK ack=A 140, client data C 145;"
-                    "server data size=10 150, server ACK ack=C 205",
-        {.timestamps = false}));
+    const Outcome outcome = measure(
+        converse(
+            handshake +
+                "client data A 100, client data B 110, server ACK ack=A 140, client data C 145;"
+                "server data size=10 150, server ACK ack=C 205",
+            {.timestamps = false}),
+        for_lines);
     const auto figures = [&](std::size_t index) {
         const Sample& sample = outcome.results.samples.at(index);
         return std::vector<std::uint64_t>{sample.sent_bytes, sample.answered_bytes,
