@@ -12,6 +12,7 @@
 #include "app/jobs.hpp"
 #include "app/outbox.hpp"
 #include "app/settings.hpp"
+#include "capture/local_addresses.hpp"
 #include "rtt/engine.hpp"
 #include "view/health.hpp"
 

@@ -47,6 +47,13 @@ double factor_value(std::string_view flag, std::string_view text) {
     throw bad_value(flag, text, "a number from 0.001 to 1000000");
 }
 
+std::optional<std::string> path_value(std::string_view flag,
+                                      const std::optional<std::string>& text) {
+    if (text && (text->empty() || text->starts_with('-')))
+        throw bad_value(flag, *text, "the name of a file");
+    return text;
+}
+
 std::size_t choice_value(std::string_view flag, std::string_view text,
                          std::span<const std::string_view> names) {
     const auto found = std::ranges::find(names, text);

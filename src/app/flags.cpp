@@ -1,8 +1,11 @@
 #include "app/flags.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
+#include "view/figures.hpp"
 
 namespace pping {
 namespace {
@@ -104,6 +107,33 @@ void add_output_flags(CLI::App& app, Flags& flags) {
                  "Time between counter lines (default: 10)");
 }
 
+void add_view_flags(CLI::App& app, Flags& flags) {
+    Section views{app, "Views"};
+    views.flag("--summary", flags.summary, "Print a table of the leading groups at the end");
+    views.option("--summary-format", "NAME", flags.summary_format,
+                 "The summary as a table, or all of its rows as csv or json");
+    views.option("--summary-rows", "N", flags.summary_rows,
+                 "Rows of the summary (20 in a table; 0 = all)");
+    views.flag("--top", flags.top, "Show recent figures on the whole terminal");
+    views.option("--sort", "NAME", flags.sort,
+                 fmt::format("Order of rows: {}", fmt::join(order_names(), ", ")));
+    views.option("--report", "FILE.html", flags.report,
+                 "Write a self-contained page with charts at the end");
+    views.option("--listen", "[ADDR:]PORT", flags.listen,
+                 "Serve /metrics, /healthz and the report (on loopback by default)");
+    views.option("--buckets", "T,T,...", flags.buckets, "Edges of the histograms in /metrics");
+    views.option("--group-by", "NAME", flags.group_by,
+                 "What a row is: host (default), subnet, service or flow");
+    views.option("--subnet-v4", "BITS", flags.subnet_v4, "Length of an IPv4 subnet (24)");
+    views.option("--subnet-v6", "BITS", flags.subnet_v6, "Length of an IPv6 subnet (48)");
+    views.option("--groups", "FILE", flags.groups,
+                 "Name hosts by a CSV file of prefix and name; SIGHUP rereads it");
+    views.option("--max-groups", "N", flags.max_groups,
+                 "Groups kept at most, the rest as 'other' (100000; 1000 for metrics)");
+    views.option("--group-max-idle", "T", flags.group_max_idle,
+                 "Live: forget a group without samples after T (10m)");
+}
+
 void add_matching_flags(CLI::App& app, Flags& flags) {
     Section matching{app, "Matching"};
     matching.option("--mode", "MODE", flags.mode,
@@ -140,7 +170,7 @@ Flags read_flags(int argc, const char* const* argv) {
     app.set_version_flag("-V,--version", "pping " PPING_VERSION, "Print the version");
     add_input_flags(app, flags);
     add_output_flags(app, flags);
-    flags.views.add_to(app);
+    add_view_flags(app, flags);
     add_matching_flags(app, flags);
     add_inherited_spellings(app, flags);
 
@@ -151,6 +181,9 @@ Flags read_flags(int argc, const char* const* argv) {
         flags.answer = app.help();
     } catch (const CLI::CallForVersion&) {
         flags.answer = app.version() + '\n';
+    } catch (const CLI::ExtrasError& error) {
+        throw UsageError{std::string{error.what()} +
+                         "; pping --help lists the flags, and a file follows -r"};
     } catch (const CLI::ParseError& error) {
         throw UsageError{std::string{error.what()} + "; pping --help lists the flags"};
     }

@@ -17,6 +17,7 @@
 #include "app/settings.hpp"
 #include "app/sink.hpp"
 #include "app/writer.hpp"
+#include "capture/local_addresses.hpp"
 
 namespace pping {
 

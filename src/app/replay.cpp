@@ -70,6 +70,7 @@ bool Replay::run() {
                                     : "the replay has ended; serving until Ctrl-C");
         while (!control_.is_stopping()) serve(nothing, 1h);
     }
+    if (input_failed_ && counters().samples == 0 && sink_.views()) sink_.views()->drop_report();
     const bool written = sink_.finish();
     if (settings_.counter_interval > 0ns) console_.line("total: " + counter_line(counters(), {}));
     if (counters().samples == 0 && !input_failed_) explain_silence();
@@ -87,6 +88,12 @@ void Replay::play(QueuedSource& queued) {
             throw UsageError{source->input().name() +
                              " is a binary log, which holds samples and no "
                              "packets; leave out -a, -f and PPING_FILTER"};
+        }
+        if (!source->log() && source->next_time() < clock_.now() - 1s &&
+            !std::exchange(told_of_overlap_, true)) {
+            console_.notice("warning: " + source->input().name() +
+                            " starts before the previous file ends; if both hold the same "
+                            "connections, join them with mergecap first");
         }
         playing_ = &source->input();
         played_log_ |= source->log() != nullptr;
@@ -233,9 +240,11 @@ void Replay::show_progress() {
 }
 
 void Replay::update_views() {
-    if (!sink_.views() || clock_.now() == Timestamp{}) return;
+    if (!sink_.views() || !clock_.has_started()) return;
     Health health;
-    health.interfaces.emplace_back().counters = counters();
+    InterfaceHealth& all = health.interfaces.emplace_back();
+    all.counters = counters();
+    all.received = counters().packets.total();
     health.write_losses = sink_.lines().lost_records();
     sink_.views()->update(clock_.time_at(played_), health);
 }
@@ -244,7 +253,9 @@ void Replay::explain_silence() {
     InterfaceHealth seen;
     seen.counters = counters();
     const auto unmatched = filter_ ? filter_->why_nothing_matched() : std::nullopt;
-    const std::string reason = played_log_ ? "the log holds none" : why_no_samples(seen, settings_);
+    std::string reason = played_log_ ? "the log holds none" : why_no_samples(seen, settings_);
+    if (reached_limit_)
+        reason = "-c or -s ended the run before one; raise it. Up to there: " + reason;
     console_.notice("no samples: " + unmatched.value_or(reason));
 }
 

@@ -69,6 +69,7 @@ private:
     bool reached_limit_ = false;
     bool played_log_ = false;
     bool input_failed_ = false;
+    bool told_of_overlap_ = false;
 };
 
 }  // namespace pping

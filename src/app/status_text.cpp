@@ -75,8 +75,9 @@ std::string why_no_samples(const InterfaceHealth& seen, const Settings& settings
         return "TCP was seen in one direction only, or never answered; capture where both "
                "directions pass (try -i any), with a filter that keeps both";
     }
-    return fmt::format("none of the {} TCP packets was answered in a way that can be timed; {}",
-                       tcp, set_aside_text(counters.set_aside, {}));
+    return fmt::format(
+        "none of the {} TCP packets was answered in a way that can be timed{}", tcp,
+        counters.set_aside.total() > 0 ? "; " + set_aside_text(counters.set_aside, {}) : "");
 }
 
 std::string capture_line(const InterfaceHealth& total) {
@@ -85,17 +86,6 @@ std::string capture_line(const InterfaceHealth& total) {
     return fmt::format("capture: {} recv, {} drop, {} ifdrop ({:.2f}% loss)", total.received,
                        total.kernel_drops, total.interface_drops,
                        offered > 0 ? 100 * lost / offered : 0.0);
-}
-
-void add_up(InterfaceHealth& total, const InterfaceHealth& part) {
-    total.up &= part.up;
-    total.stuck |= part.stuck;
-    total.counters += part.counters;
-    total.received += part.received;
-    total.kernel_drops += part.kernel_drops;
-    total.interface_drops += part.interface_drops;
-    total.queue_drops += part.queue_drops;
-    total.local_samples += part.local_samples;
 }
 
 }  // namespace pping

@@ -19,7 +19,4 @@ std::string why_no_samples(const InterfaceHealth& seen, const Settings& settings
 /// The last line of a live run.
 std::string capture_line(const InterfaceHealth& total);
 
-/// Adds `part`'s figures to `total`'s.
-void add_up(InterfaceHealth& total, const InterfaceHealth& part);
-
 }  // namespace pping

@@ -1,13 +1,14 @@
 #include "app/validate.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "app/flag_values.hpp"
+#include "app/validate_views.hpp"
 #include "capture/bpf_program.hpp"
 
 namespace pping {
@@ -31,19 +32,29 @@ void check_input(const Flags& flags) {
               "--promisc does not work on 'any'; name the interface");
 }
 
-/// A binary log that is appended to while it is read would never end.
-void check_output_is_no_input(const Flags& flags) {
-    struct stat output{};
-    const int found =
-        flags.logfile ? ::stat(flags.logfile->c_str(), &output) : ::fstat(STDOUT_FILENO, &output);
-    if (found != 0 || !S_ISREG(output.st_mode)) return;
-    for (const std::string& path : flags.files) {
-        struct stat input{};
-        const bool exists =
-            (path == "-" ? ::fstat(STDIN_FILENO, &input) : ::stat(path.c_str(), &input)) == 0;
-        refuse_if(exists && input.st_dev == output.st_dev && input.st_ino == output.st_ino,
-                  path + " is both input and output; write to another file");
+/// Through links and other spellings, and also if the file does not exist yet.
+bool is_one_file(const std::filesystem::path& one, const std::filesystem::path& other) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    if (fs::exists(one, ignored))
+        return fs::is_regular_file(one, ignored) && fs::equivalent(one, other, ignored);
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(one, ignored), ignored);
+    return !resolved.empty() &&
+           resolved == fs::weakly_canonical(fs::absolute(other, ignored), ignored);
+}
+
+/// A report would replace its input, and a log that is appended to while it is read never ends.
+void check_outputs_stand_alone(const Flags& flags) {
+    std::vector<std::string> inputs = flags.files;
+    if (flags.groups) inputs.push_back(*flags.groups);
+    const std::string lines = flags.logfile.value_or("/dev/stdout");
+    for (const std::string& name : inputs) {
+        const std::string path = name == "-" ? "/dev/stdin" : name;
+        refuse_if(is_one_file(path, lines) || (flags.report && is_one_file(path, *flags.report)),
+                  name + " is both input and output; write to another file");
     }
+    refuse_if(flags.report && is_one_file(*flags.report, lines),
+              "--report would overwrite the lines; give it a file of its own");
 }
 
 Format format_of(const Flags& flags, bool has_views) {
@@ -66,7 +77,6 @@ OutputSettings output_settings(const Flags& flags, const ViewSettings& views,
                                std::size_t max_flows) {
     const Format format = format_of(flags, views.any());
     const bool to_stdout = !flags.logfile && format != Format::none;
-    refuse_if(flags.logfile && flags.logfile->empty(), "--logfile is empty; give a path");
     refuse_if(to_stdout && views.takes_terminal(),
               "--top needs the screen; send lines to --logfile");
     refuse_if(
@@ -77,7 +87,7 @@ OutputSettings output_settings(const Flags& flags, const ViewSettings& views,
               "--rate-limit thins per-sample lines, and -a has none; see --flow-max-age");
     return {
         .format = format,
-        .log_path = flags.logfile.value_or(""),
+        .log_path = path_value("--logfile", flags.logfile).value_or(""),
         .rate_limit = duration_value("--rate-limit", flags.rate_limit.value_or("0"), 0ns),
         .max_flows = max_flows,
     };
@@ -103,12 +113,12 @@ std::string filter_of(const Flags& flags) {
 
 Settings validate(const Flags& flags) {
     check_input(flags);
-    check_output_is_no_input(flags);
+    check_outputs_stand_alone(flags);
     const bool live = !flags.interfaces.empty();
     refuse_if(flags.node && (flags.node->empty() || flags.node->size() > Labels::longest_name),
               "--node takes a name of 1 to 255 bytes");
 
-    const ViewSettings views = flags.views.settings(live);
+    const ViewSettings views = validate_views(flags, live);
     const auto max_flows = static_cast<std::size_t>(
         count_value("--max-flows", flags.max_flows.value_or("1048576"), 1, 1U << 28));
     const OutputSettings output = output_settings(flags, views, max_flows);

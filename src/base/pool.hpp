@@ -95,6 +95,7 @@ private:
         return next;
     }
 
+    // Rare, and so kept out of callers that inline all they call.
     [[gnu::noinline]] bool add_slab() {
         // The first slab fills page by page, so that a small router pays for what it uses.
         const bool filled_whole = per_slab * sizeof(T) == Slab::size;

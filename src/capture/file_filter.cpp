@@ -15,13 +15,12 @@ std::vector<std::string_view> keywords_to_ip(const Frame& frame) {
     if (frame.link != link_type::ethernet || !rest.skip(12)) return {};
     std::vector<std::string_view> keywords;
     while (const auto type = rest.take<2>()) {
+        if (is_vlan(type.u16<0>())) {
+            keywords.emplace_back("vlan");
+            rest.skip(2);
+            continue;
+        }
         switch (type.u16<0>()) {
-            case 0x8100:
-            case 0x88A8:
-            case 0x9100:
-                keywords.emplace_back("vlan");
-                rest.skip(2);
-                continue;
             case 0x8864:
                 keywords.emplace_back("pppoes");
                 break;

@@ -1,14 +1,6 @@
 #pragma once
 
-// This machine's network interfaces and addresses.
-
-#include <map>
 #include <string>
-#include <vector>
-
-#include "base/descriptor.hpp"
-#include "base/time.hpp"
-#include "flow/address.hpp"
 
 namespace pping {
 
@@ -26,35 +18,5 @@ std::string default_interface();
 
 /// A line for each interface, with its state and addresses.
 std::string describe_interfaces();
-
-/// The addresses that the machine has at one moment, and those that it had shortly before.
-class LocalAddresses {
-public:
-    /// Both throw Failure.
-    LocalAddresses();
-    LocalAddresses(const LocalAddresses& earlier, Timestamp now, Duration memory);
-
-    bool contains(const Address& address) const;
-
-    /// Also true if the machine gave up the address after `time`, as at a PPPoE reconnect.
-    bool contained(const Address& address, Timestamp time) const;
-
-private:
-    std::vector<Address> sorted_;
-    std::map<Address, Timestamp> given_up_;
-};
-
-/// Becomes readable when an address is added or removed.
-class AddressWatch {
-public:
-    AddressWatch();
-    int fd() const { return socket_.get(); }
-
-    /// True if any changed since the last call.
-    bool take_changes() const;
-
-private:
-    Descriptor socket_;
-};
 
 }  // namespace pping

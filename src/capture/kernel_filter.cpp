@@ -44,7 +44,7 @@ public:
         code_.jump(Label::link);
         code_.place(Label::sent);
         code_.emit(BPF_LD | BPF_H | BPF_ABS, link_size_ - 2);
-        for (const unsigned type : {0x8100U, 0x88A8U}) code_.jump_if(BPF_JEQ, type, Label::tag);
+        for (const unsigned type : vlan_types) code_.jump_if(BPF_JEQ, type, Label::tag);
         code_.jump(Label::link);
         code_.place(Label::tag);
         code_.emit(BPF_LDX | BPF_IMM, link_header_base + 14);
@@ -54,8 +54,7 @@ public:
     void link_layers(unsigned type_offset) {
         code_.emit(BPF_LD | BPF_H | BPF_ABS, type_offset);
         for (int tag = 0; tag < 3; ++tag) {
-            for (const unsigned type : {0x8100U, 0x88A8U, 0x9100U})
-                code_.jump_if(BPF_JEQ, type, Label::tag);
+            for (const unsigned type : vlan_types) code_.jump_if(BPF_JEQ, type, Label::tag);
             code_.jump(Label::typed);
             code_.place(Label::tag);
             load_and_pass(BPF_H, 2, 4);

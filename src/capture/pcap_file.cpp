@@ -85,12 +85,14 @@ inline PcapFile::Record PcapFile::Layout::decode(ByteReader bytes) const {
 
 /// The format has no markers, so impossible values are the only sign of damage.
 inline bool PcapFile::Layout::is_sound(const Record& record) const {
-    const bool zeroed = (record.seconds | record.captured | record.on_wire) == 0;
-    return !zeroed && record.captured <= largest_packet &&
+    const bool is_empty = (record.captured | record.on_wire) == 0;
+    if (is_empty && (record.seconds == 0 || has_magic(record.seconds))) return false;
+    return record.captured <= largest_packet &&
            record.captured <= std::max(record.on_wire, snap_length) &&
            std::uint64_t{record.fraction} * nanos_per_unit < 2'000'000'000;
 }
 
+// Kept out of the flattened `read`, with its error texts.
 [[gnu::noinline]] bool PcapFile::load_next_record() {
     if (!input_.need(layout_.header_size)) return false;
     const Record record = layout_.decode(input_.available());
@@ -100,6 +102,10 @@ inline bool PcapFile::Layout::is_sound(const Record& record) const {
             record.captured <= record.on_wire &&
             (record.captured <= layout_.snap_length || layout_.snap_length == 0);
         if (could_be_whole || input_.interrupted()) return false;
+    }
+    if (has_magic(record.seconds)) {
+        throw input_.damage(
+            "another pcap file starts there (name both after -r instead of joining them)");
     }
     throw input_.damage(
         fmt::format("no packet has the time {}.{} and {} of {} bytes captured (the limit is 1 MiB)",

@@ -61,6 +61,7 @@ inline char* write_group(char* to, unsigned group) {
     return to + 5 - zeros;
 }
 
+// Not inlined, so that IPv4 does not pay for its stack frame.
 [[gnu::noinline]] char* write_ipv6(char* to, const AddressBytes& bytes) {
     std::array<unsigned, 8> groups{};
     unsigned zeros = 0;

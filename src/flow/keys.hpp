@@ -31,6 +31,7 @@ struct FlowKey {
         return key;
     }
 
+    /// Takes the addresses and ports of `other.from(side)`. `other` must be another object.
     void set_ends(const FlowKey& other, unsigned side) {
         const std::array addresses{&other.src, &other.dst};
         const std::array ports{other.src_port, other.dst_port};

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <cctype>
+#include <optional>
 
 #include "capture/input.hpp"
 #include "output/log_reader.hpp"
@@ -35,17 +36,31 @@ off_t end_of_records(Input& input) {
     return static_cast<off_t>(input.offset());
 }
 
+/// The format of a text that starts like one of ours. Space-separated formats all count as
+/// `machine`.
+std::optional<Format> text_format_of(std::string_view text) {
+    if (text.starts_with('{')) return Format::jsonl;
+    if (text.starts_with("timestamp")) return Format::csv;
+    if (!text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) != 0)
+        return Format::machine;
+    return std::nullopt;
+}
+
+bool would_spoil(std::optional<Format> held, Format format) {
+    const bool has_columns = format == Format::jsonl || format == Format::csv;
+    return has_columns ? held != format : held && held != Format::machine && format != Format::none;
+}
+
 /// The offset after a text log's last whole line, or `size` if what follows is not a line of ours.
-off_t end_of_lines(int fd, off_t size) {
+off_t end_of_lines(int fd, off_t size, bool starts_like_ours) {
     std::string tail(static_cast<std::size_t>(std::min<off_t>(size, longest_line)), '\0');
     const off_t start = size - static_cast<off_t>(tail.size());
     if (::pread(fd, tail.data(), tail.size(), start) != size - start) return size;
     const std::size_t after_newline = tail.rfind('\n') + 1;
     const std::string_view rest = std::string_view{tail}.substr(after_newline);
     if (rest.empty()) return size;
-    const bool is_ours = (after_newline > 0 || start == 0) &&
-                         (std::isdigit(static_cast<unsigned char>(rest[0])) != 0 ||
-                          rest[0] == '{' || rest.starts_with("timestamp"));
+    const bool is_ours =
+        starts_like_ours && (after_newline > 0 || start == 0) && text_format_of(rest);
     if (is_ours) return start + static_cast<off_t>(after_newline);
     return ::write(fd, "\n", 1) == 1 ? size + 1 : size;
 }
@@ -54,16 +69,17 @@ void prepare_to_append(int fd, off_t size, const std::string& path, Format forma
                        const Notify& notify) {
     Input input{Descriptor{::dup(fd)}, path, [](int, short) { return true; }};
     const bool is_log = LogReader::recognizes(input);
-    const bool is_binary =
-        input.is_compressed() || is_log ||
-        as_text(input.available().first(24).rest()).find('\0') != std::string::npos;
-    if (format == Format::binary ? !is_log || input.is_compressed() : is_binary) {
+    const std::string_view start = as_text(input.available().first(24).rest());
+    const bool is_binary = input.is_compressed() || is_log || start.find('\0') != std::string::npos;
+    const std::optional<Format> held = text_format_of(start);
+    if (format == Format::binary ? !is_log || input.is_compressed()
+                                 : is_binary || would_spoil(held, format)) {
         throw Failure{
             fmt::format("{} holds another format, which {} records would spoil; choose "
                         "another log file",
                         path, format_names[static_cast<std::size_t>(format)])};
     }
-    const off_t end = is_log ? end_of_records(input) : end_of_lines(fd, size);
+    const off_t end = is_log ? end_of_records(input) : end_of_lines(fd, size, held.has_value());
     if (end >= size) return;
     if (::ftruncate(fd, end) != 0) throw Failure{open_error(path, errno)};
     notify(fmt::format("{}: removed an unfinished last record of {} bytes", path, size - end));

@@ -52,7 +52,7 @@ char* write_count(char* to, std::uint64_t count) {
     return write_six(to, count % million);
 }
 
-[[gnu::flatten]] char* write_seconds(char* to, Duration duration) {
+char* write_seconds(char* to, Duration duration) {
     const auto micros = static_cast<std::uint64_t>(duration.count()) / 1000;
     if (micros < million) return write_six(std::copy_n("0.", 2, to), micros);
     to = write_count(to, micros / million);
@@ -76,12 +76,6 @@ char* write_rounded(char* to, Duration duration) {
                                                      : std::array{text[0], text[1], '.', text[2]};
     std::memcpy(to, number.data(), number.size());
     return to + number.size() + unit.copy(to + number.size(), unit.size());
-}
-
-std::string rounded(Duration duration) {
-    std::array<char, number_room> text{};
-    char* end = write_rounded(text.data(), duration);
-    return {text[0] == ' ' ? &text[1] : text.data(), end};
 }
 
 }  // namespace pping

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "base/time.hpp"
 
@@ -21,8 +20,5 @@ char* write_seconds(char* to, Duration duration);
 
 /// Three significant digits and a unit: "8.70ms", " 123ms", "1.50s".
 char* write_rounded(char* to, Duration duration);
-
-/// The same as a string, without the leading space.
-std::string rounded(Duration duration);
 
 }  // namespace pping

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "flow/address.hpp"
@@ -66,6 +67,13 @@ bool append_line(B& buffer, const CompiledFormat& format, const Fields&... field
     requires(sizeof...(Fields) > 0)
 {
     return append_line(buffer, [&](char* to) { return fmt::format_to(to, format, fields...); });
+}
+
+/// For a table's cell, so without the leading space.
+inline std::string rounded(Duration duration) {
+    FixedBuffer<longest_line> text;
+    append_line(text, FMT_COMPILE("{}"), Rounded{duration});
+    return std::string{text.view().substr(text.view().find_first_not_of(' '))};
 }
 
 }  // namespace pping

@@ -19,8 +19,6 @@ inline constexpr auto ethernet = typed_header<14, 12>;
 inline constexpr auto vlan_tag = typed_header<4, 2>;
 inline constexpr auto cisco_hdlc = typed_header<4, 2>;
 
-constexpr bool is_vlan(unsigned type) { return type == 0x8100 || type == 0x88A8; }
-
 /// True if an IP or PPPoE header comes next whose length suits the rest of the frame.
 inline bool starts_whole_packet(const Cursor& at) {
     const auto header = at.peek<6>();

@@ -22,9 +22,9 @@ constexpr auto layers = std::to_array<Layer>({
     {ethertype(0x86DD), layer::ip},
     {ip_protocol(6), layer::tcp},
     {link_layer(link_type::ethernet), layer::ethernet},
-    {ethertype(0x8100), layer::vlan_tag},
-    {ethertype(0x88A8), layer::vlan_tag},
-    {ethertype(0x9100), layer::vlan_tag},
+    {ethertype(vlan_types[0]), layer::vlan_tag},
+    {ethertype(vlan_types[1]), layer::vlan_tag},
+    {ethertype(vlan_types[2]), layer::vlan_tag},
     {ethertype(0x8864), layer::pppoe_session},
     {link_layer(9), layer::ppp},
     {link_layer(link_type::raw_ip), layer::ip},
@@ -65,6 +65,7 @@ const Layer* find_layer(Protocol protocol) {
     return found == layers.end() ? nullptr : found;
 }
 
+// Not inlined, so that the plain path below stays small.
 [[gnu::noinline]] Verdict parse_by_table(const Frame& frame, Segment& segment) {
     Cursor at{frame, segment};
     Protocol next = link_layer(frame.link);

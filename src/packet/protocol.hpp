@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "packet/verdict.hpp"
@@ -27,5 +29,8 @@ constexpr Protocol udp_port(unsigned number) { return protocol(Registry::udp_por
 constexpr Protocol stop(Verdict verdict) {
     return protocol(Registry::verdict, static_cast<unsigned>(verdict));
 }
+
+inline constexpr std::array<unsigned, 3> vlan_types{0x8100, 0x88A8, 0x9100};
+constexpr bool is_vlan(unsigned type) { return std::ranges::count(vlan_types, type) > 0; }
 
 }  // namespace pping

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "base/time.hpp"
 
@@ -34,15 +35,14 @@ public:
         previous_ = time;
         interface_ = interface;
         advance(time);
-        is_steady_ = now_ != Timestamp{} && previous_ >= distrusted_until_ && elapsed_ < latest;
+        is_steady_ = previous_ >= distrusted_until_ && elapsed_ < latest;
     }
 
     /// Time passes without a packet. Those that follow may be older than `time`.
     void advance(Timestamp time) {
+        if (!std::exchange(has_started_, true)) now_ = time;
         if (time <= now_) return;
-        if (now_ != Timestamp{}) {
-            elapsed_ = std::min(elapsed_ + std::min(time - now_, longest_gap_), latest);
-        }
+        elapsed_ = std::min(elapsed_ + std::min(time - now_, longest_gap_), latest);
         now_ = time;
     }
 
@@ -55,6 +55,7 @@ public:
         is_steady_ = false;
     }
 
+    bool has_started() const { return has_started_; }
     Timestamp now() const { return now_; }
     Duration elapsed() const { return elapsed_; }
 
@@ -78,6 +79,7 @@ private:
     Duration longest_gap_;
     std::uint16_t epoch_ = 0;
     std::uint16_t interface_ = 0;
+    bool has_started_ = false;
     bool is_steady_ = false;
 };
 

@@ -25,6 +25,8 @@ struct Host {
 /// A connection is unanswered until both ends are seen and the handshake, if any, is complete.
 enum class Phase : std::uint8_t { unanswered, established, closed };
 
+inline constexpr std::uint32_t ethernet_payload = 1460;
+
 /// Four cache lines, so that a million fit in 256 MB.
 struct alignas(cache_line) Connection : Scheduler::Event {
     explicit Connection(const FlowKey& connection) : key(connection) {}
@@ -34,7 +36,7 @@ struct alignas(cache_line) Connection : Scheduler::Event {
     std::array<Host, 2> hosts;
     std::uint32_t initial_seq = 0;  // of the SYN, with `opened`
     std::uint16_t clock_epoch = 0;  // in which its times were noted
-    std::uint8_t mss_in_256s = 1460 / 256;
+    std::uint8_t mss_in_256s = ethernet_payload / 256;
 
     Phase phase : 2 = Phase::unanswered;
     bool opened : 1 = false;    // its SYN or SYN-ACK was seen
@@ -45,6 +47,15 @@ struct alignas(cache_line) Connection : Scheduler::Event {
 
     /// No single segment carries more than this.
     std::uint32_t full_segment() const { return (mss_in_256s + 1U) * 256; }
+
+    /// Returns whether a packet with this payload may stand for several segments. Without a SYN to
+    /// announce their size it may as well be one jumbo frame, whose ACK can be delayed.
+    bool note_payload(std::uint32_t payload) {
+        if (opened) return payload > full_segment();
+        if (payload > full_segment())
+            mss_in_256s = static_cast<std::uint8_t>(std::min(payload / 256, 255U));
+        return payload > ethernet_payload;
+    }
 
     Timestamp last_packet() const { return std::max(hosts[0].last_packet, hosts[1].last_packet); }
 };

@@ -14,13 +14,14 @@ enum class SetAside : std::uint8_t {
     duplicate,       // the packet had been seen before
     too_old,         // unanswered for --tsval-max-age, or the clock stepped meanwhile
     table_full,      // no room to track it
+    thinned,         // its flow is so fast that only some of its packets are timed
 };
 
-using SetAsideTally = Tally<SetAside, 5>;
+using SetAsideTally = Tally<SetAside, 6>;
 
 /// As metric labels, in the order of the enum.
 inline constexpr SetAsideTally::Names set_aside_names{"idle_peer", "retransmission", "duplicate",
-                                                      "too_old", "table_full"};
+                                                      "too_old",   "table_full",     "thinned"};
 
 /// What one engine has seen since it started.
 struct Counters {

@@ -43,6 +43,7 @@ void Engine::add(std::span<const Frame> frames) {
     for (Lookup& lookup : std::span{lookups_}.first(size)) connections_.prefetch_slot(lookup.hash);
     for (Lookup& lookup : std::span{lookups_}.first(size))
         lookup.likely = connections_.guess(lookup.hash);
+    // The loop below looks beyond the batch's end.
     std::ranges::fill(std::span{lookups_}.subspan(size, connections_ahead), Lookup{});
 
     for (std::size_t i = 0; i < connections_ahead; ++i) prefetch(lookups_[i].likely);
@@ -62,6 +63,7 @@ void Engine::add(std::span<const Frame> frames) {
 inline void Engine::hash_batch(std::size_t size) {
     std::array<std::uint8_t, batch_capacity> order;  // NOLINT(*-member-init): filled as far as used
     for (std::size_t i = 0, front = 0; i < size; ++i) {
+        // Written at both ends of the free part, of which only the right one then moves on.
         order[front] = order[size - 1 - (i - front)] = static_cast<std::uint8_t>(i);
         front += std::size_t{batch_[i].connection.family == Family::ipv4};
     }
@@ -84,6 +86,7 @@ void Engine::clock_stepped(Timestamp now) {
     clock_.step_to(now);
 }
 
+// Inlined, to save a call for each packet.
 [[gnu::always_inline]] inline void Engine::process(const Segment& segment, const Lookup& lookup) {
     clock_.observe_packet(segment.time, segment.interface);
     if (next_timer() <= clock_.elapsed()) run_timers();
@@ -248,6 +251,7 @@ void Engine::expire_if_idle(Connection& connection, Duration now) {
     if (connection.clock_epoch == clock_.epoch() && left > 0ns) {
         book(connection, Timer::idle, now + left);
     } else {
+        matcher_.drop_stale_stamps(connection, clock_.time_at(now));
         remove(connection);
     }
 }

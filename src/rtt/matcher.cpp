@@ -16,7 +16,8 @@ Matcher::Matcher(const EngineSettings& settings, Results& results)
 // Most segments are routine. They go through the same rules as any other, but with what makes them
 // routine spelled out as constants, so that the compiler drops every test that those settle.
 // Without `hot`, GCC takes code behind so many tests for rare and compiles it for size. The structs
-// are not const, because GCC keeps const ones in memory.
+// are not const, because GCC keeps const ones in memory. `noinline` keeps rare work out of both
+// flattened functions.
 [[gnu::hot, gnu::flatten]] void Matcher::observe(Connection& connection, const Segment& segment) {
     if (is_routine({connection, segment})) [[likely]] {
         Segment routine = segment;
@@ -185,29 +186,20 @@ inline void Matcher::stamp(const Passage& passage, News news, Arrival arrival) {
         Stamp::mark_if(resent, Stamp::resent) |
         Stamp::mark_if(segment.first_fragment && !by_timestamps, Stamp::stands_in) |
         Stamp::mark_if(sender.hole_unmarked, Stamp::after_hole);
-    if (!has_room(passage) || !stamps.push(stamp_of(segment, passage.sender.ledger, marks), pool_))
-        [[unlikely]] {
+    if (is_thinned(stamps, segment.time, pool_)) [[unlikely]] {
+        ++set_aside_[SetAside::thinned];
+    } else if (!has_room(passage) ||
+               !stamps.push(stamp_of(segment, passage.sender.ledger, marks), pool_)) [[unlikely]] {
         ++set_aside_[SetAside::table_full];
     } else if (sender.hole_unmarked && !bare) {
         sender.hole_unmarked = false;
     }
 }
 
-inline bool Matcher::has_room(const Passage& passage) {
-    StampQueue& stamps = passage.sender.stamps;
-    // Traffic seen one way only is never answered, and must not crowd out the rest.
-    if (passage.connection.phase == Phase::unanswered && pool_.size() > pool_.limit() / 2)
-        return stamps.empty();
-    const std::size_t count = stamps.size(pool_);
-    if (count < thinning::start) [[likely]]
-        return true;
-
-    const Timestamp now = passage.segment.time;
-    Stamp& newest = stamps.newest(pool_);
-    if (newest.age(now) >= thinning::spacing(stamps.oldest().age(now)))
-        return count < thinning::most;
-    newest.mark(Stamp::stands_in);
-    return false;
+/// Traffic seen one way only is never answered, and must not crowd out the rest.
+inline bool Matcher::has_room(const Passage& passage) const {
+    return passage.connection.phase != Phase::unanswered || pool_.size() <= pool_.limit() / 2 ||
+           passage.sender.stamps.empty();
 }
 
 }  // namespace pping

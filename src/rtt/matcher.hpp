@@ -39,7 +39,7 @@ private:
     void apply_rules(const Passage& passage, News news, Arrival arrival);
     void answer(const Passage& passage, Arrival arrival);
     void stamp(const Passage& passage, News news, Arrival arrival);
-    bool has_room(const Passage& passage);
+    bool has_room(const Passage& passage) const;
 
     EngineSettings settings_;
     Results& results_;

@@ -15,6 +15,7 @@ InPlace(Build) -> InPlace<Build>;
 
 }  // namespace
 
+// Flattened, so that the vector's code is inlined and builds the sample from registers.
 [[gnu::flatten]] void Results::add_sample(Connection& connection, Answer answer, const Stamp& stamp,
                                           Method method, Pace pace) {
     Ledger& answering = connection.hosts[answer.sender].ledger;
@@ -44,6 +45,7 @@ InPlace(Build) -> InPlace<Build>;
             .zero = connection.key.zero,
         };
     }});
+    // Turned round in place, for the same reason that the sample is built there.
     sample.flow.set_ends(connection.key, answer.sender);
 }
 

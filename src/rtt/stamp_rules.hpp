@@ -66,4 +66,16 @@ inline Duration spacing(Duration oldest_age) { return std::max<Duration>(oldest_
 
 }  // namespace thinning
 
+/// Whether a candidate must go without a stamp. The newest one may then stand in for it.
+inline bool is_thinned(StampQueue& stamps, Timestamp now, const StampPool& pool) {
+    const std::size_t count = stamps.size(pool);
+    if (count < thinning::start) [[likely]]
+        return false;
+    Stamp& newest = stamps.newest(pool);
+    if (newest.age(now) >= thinning::spacing(stamps.oldest().age(now)))
+        return count >= thinning::most;
+    newest.mark(Stamp::stands_in);
+    return true;
+}
+
 }  // namespace pping

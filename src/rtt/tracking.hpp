@@ -48,7 +48,7 @@ inline void track(const Passage& passage, News news, Arrival arrival) {
     track_holes(sender, receiver.tcp, segment, news, arrival);
     if (sender.seen())
         sender.ids.add_step(static_cast<std::uint16_t>(segment.ip_id - sender.ip_id));
-    if (segment.payload > connection.full_segment()) sender.ids.expect_jump();
+    if (connection.note_payload(segment.payload)) sender.ids.expect_jump();
     sender.next_seq = choose(news.seq, segment.end(), sender.next_seq);
     sender.ack = choose(news.ack, segment.ack, sender.ack);
     sender.ip_id = segment.ip_id;

@@ -65,6 +65,10 @@ std::optional<CsvFault> read_csv(std::string_view text, char separator,
         const std::string_view line = first_line(text);
         text.remove_prefix(line.size());
         const bool in_quotes = number > row.line;
+        if (!in_quotes && line.starts_with("# ")) {
+            row.line = number + 1;
+            continue;
+        }
         progress.row_bytes += line.size();
         if (progress.row_bytes > longest_row) {
             return CsvFault{row.line, in_quotes ? open_quote : "the row is longer than 64 KiB"};

@@ -20,7 +20,8 @@ struct CsvFault {
     std::string_view cause;
 };
 
-/// Gives each row that is not empty to `take`, until that returns false or the text is faulty.
+/// Gives each row that is not empty, nor a line that starts with "# ", to `take`, until that
+/// returns false or the text is faulty.
 std::optional<CsvFault> read_csv(std::string_view text, char separator,
                                  const std::function<bool(const CsvRow&)>& take);
 

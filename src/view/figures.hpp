@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "base/time.hpp"
 
@@ -48,6 +49,12 @@ using Order = std::optional<Figure>;
 
 constexpr std::string_view name_of(Order order) {
     return order ? column_of(*order).name : "samples";
+}
+
+inline std::vector<std::string_view> order_names() {
+    std::vector<std::string_view> names{name_of(Order{})};
+    for (const FigureColumn& column : figure_columns) names.push_back(column.name);
+    return names;
 }
 
 }  // namespace pping

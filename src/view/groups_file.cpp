@@ -48,7 +48,13 @@ bool resembles_prefix(const std::string& cell) {
     const auto count = [&](char c) { return std::ranges::count(cell, c); };
     const bool numeric = cell.find_first_of("0123456789") == 0;
     if (numeric && (count('.') >= 3 || (count('.') > 0 && count('/') == 1))) return true;
-    return count(' ') == 0 && (count(':') >= 3 || cell.find("::") != std::string::npos);
+    if (count(' ') > 0) return false;
+    const std::size_t last_dot = cell.rfind('.');
+    const bool ends_in_number = cell.find_last_of("0123456789") + 1 == cell.size();
+    const bool short_of_a_part =
+        numeric && count('.') == 2 && cell.size() - last_dot <= 4 && !cell.starts_with('0');
+    return (ends_in_number && (count('.') >= 3 || short_of_a_part)) || count(':') >= 3 ||
+           cell.find("::") != std::string::npos;
 }
 
 /// The separator that sets a prefix apart soonest. Counting them would be misled by names.
@@ -82,7 +88,8 @@ public:
         const bool has_prefix = prefix != row.cells.end();
         const bool is_remark = !has_prefix && row.cells.front().starts_with('#');
         if (!columns_ && has_prefix) {
-            columns_ = columns_of(row, static_cast<std::size_t>(prefix - row.cells.begin()));
+            const auto first = static_cast<std::size_t>(prefix - row.cells.begin());
+            columns_ = columns_of(row, column_titled({"prefix"}).value_or(first));
         }
         if (is_remark || row.cells == header_) return;
         if (columns_) {
@@ -105,6 +112,37 @@ private:
         std::size_t count;
     };
 
+    /// The column with the first of these titles that the header has.
+    std::optional<std::size_t> column_titled(std::initializer_list<const char*> titles) const {
+        for (const char* title : titles) {
+            for (std::size_t i = 0; i < header_.size(); ++i) {
+                if (::strcasecmp(header_[i].c_str(), title) == 0) return i;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// Other cells must not leave in doubt which hosts the row names.
+    void check_prefix_is_whole(const CsvRow& row) const {
+        const std::string& prefix = row.cells[columns_->prefix];
+        if (prefix.find('/') == std::string::npos &&
+            column_titled(
+                {"mask", "netmask", "subnet mask", "length", "prefix length", "bits", "cidr"})
+                    .value_or(columns_->prefix) != columns_->prefix) {
+            refuse(row.line, fmt::format("the length of '{}' is in another column; write it in one "
+                                         "cell, as 192.0.2.0/24",
+                                         shown(prefix)));
+        }
+        for (std::size_t i = 0; i < row.cells.size(); ++i) {
+            if (i == columns_->prefix || i == columns_->name || !is_prefix(row.cells[i]) ||
+                column_titled({"prefix"}))
+                continue;
+            refuse(row.line, fmt::format("both '{}' and '{}' could be the prefix; give each a row, "
+                                         "or call one column 'prefix'",
+                                         shown(prefix), shown(row.cells[i])));
+        }
+    }
+
     Columns columns_of(const CsvRow& first, std::size_t prefix) const {
         std::vector<std::size_t> others;
         for (std::size_t i = 0; i < std::max(first.cells.size(), header_.size()); ++i) {
@@ -115,12 +153,8 @@ private:
         if (others.empty())
             refuse(first.line, "the prefix has no name; write rows such as 192.0.2.0/24,Office");
         if (others.size() == 1) return {prefix, others[0], std::max(prefix, others[0]) + 1};
-        for (const char* title : {"name", "group", "subscriber", "customer", "site"}) {
-            for (const std::size_t i : others) {
-                if (i < header_.size() && ::strcasecmp(header_[i].c_str(), title) == 0) {
-                    return {prefix, i, header_.size()};
-                }
-            }
+        if (const auto name = column_titled({"name", "group", "subscriber", "customer", "site"})) {
+            return {prefix, *name, header_.size()};
         }
         refuse(first.line,
                "more than one cell could be the name; add a header row that calls one column "
@@ -136,6 +170,7 @@ private:
                    fmt::format("'{}' is one cell too many; put a name with a comma in quotes",
                                shown(row.cells.back())));
         }
+        check_prefix_is_whole(row);
         check_name(row.line, cell(columns_->name));
         const std::string& name = *spellings_.insert(cell(columns_->name)).first;
         const auto [known, is_new] = names_.emplace(*prefix, name);
@@ -155,7 +190,7 @@ private:
         if (printable(name) != name) {
             refuse(line, fmt::format("'{}' is not printable UTF-8; {}", shown(name), save_as_utf8));
         }
-        if (name == "other" || name == "expired") {
+        if (name == "all" || name == "other" || name == "expired") {
             refuse(line, fmt::format("'{}' is the name of a built-in row; choose another", name));
         }
     }

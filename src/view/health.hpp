@@ -21,6 +21,17 @@ struct InterfaceHealth {
     std::uint64_t local_samples = 0;    // hidden for want of --show-local
 };
 
+inline void add_up(InterfaceHealth& total, const InterfaceHealth& part) {
+    total.up &= part.up;
+    total.stuck |= part.stuck;
+    total.counters += part.counters;
+    total.received += part.received;
+    total.kernel_drops += part.kernel_drops;
+    total.interface_drops += part.interface_drops;
+    total.queue_drops += part.queue_drops;
+    total.local_samples += part.local_samples;
+}
+
 /// The state of the program itself.
 struct Health {
     std::vector<InterfaceHealth> interfaces;

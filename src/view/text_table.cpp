@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/escape.hpp"
-#include "output/numbers.hpp"
+#include "output/text_fields.hpp"
 
 namespace pping {
 namespace {

@@ -42,6 +42,9 @@ public:
     /// False if there is no terminal view to show it. Safe to call from any thread.
     bool show_notice(std::string_view text) { return top_ && top_->show_notice(text); }
 
+    /// Leaves the report's file as it was.
+    void drop_report() { report_.reset(); }
+
     /// Stops the threads, restores the terminal and writes the report. Throws Failure.
     void finish();
 

@@ -277,3 +277,25 @@ def test_no_hint_where_tags_are_not_the_cause(name, expression):
 def test_a_filter_that_suits_no_link_of_the_file_is_bad_usage():
     raw = pcap([(time, frame[14:]) for time, frame in FIRST], link=101)
     assert "bad filter 'ether broadcast'" in replay(raw, "-f", "ether broadcast", code=2).err
+
+
+def test_joined_pcap_files_are_named_as_such(tmp_path):
+    done = run("-m", "-r", saved(tmp_path, pcap(FIRST) + pcap(SECOND)), code=1)
+    assert done.stdout.splitlines() == LINES[:2]
+    assert "another pcap file starts there" in done.stderr
+
+
+def test_files_that_overlap_get_a_warning(tmp_path):
+    late = handshake(START + 5000 * MS, *HOSTS, MS, MS, ports=(5002, 443))
+    files = saved(tmp_path, pcap(FIRST + late), "a"), saved(tmp_path, pcap(SECOND), "b")
+    assert "mergecap" in run("-r", *files).stderr
+
+
+def test_a_limit_is_named_when_it_leaves_no_samples(tmp_path):
+    assert "-c or -s ended the run" in run("-c", 1, "-r", saved(tmp_path, pcap(FIRST))).stderr
+
+
+def test_a_capture_may_start_at_time_zero(tmp_path):
+    packets = handshake(0, *HOSTS, 900 * MS, 200 * MS)
+    done = run("-m", "-s", 1, "-r", saved(tmp_path, pcap(packets)))
+    assert done.stdout == "0.900000 0.900000 10.0.0.2 10.0.0.1\n"

@@ -6,6 +6,7 @@
 #include "output/encoder.hpp"
 #include "output/log_reader.hpp"
 #include "support/memory_input.hpp"
+#include "support/text_bytes.hpp"
 
 namespace pping {
 namespace {

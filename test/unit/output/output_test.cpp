@@ -8,6 +8,7 @@
 #include "output/log_reader.hpp"
 #include "output/numbers.hpp"
 #include "output/rate_limiter.hpp"
+#include "output/text_fields.hpp"
 #include "serial/serializer.hpp"
 #include "support/memory_input.hpp"
 

@@ -180,6 +180,8 @@ TEST_P(FastFlow, IsSampledEvenlyInBoundedState) {
     }
     EXPECT_GT(previous, start_time + 5 * rtt - 1ms);
     EXPECT_LT(rig.results().samples.size(), 10'000U);
+    EXPECT_GT(rig.results().counters.set_aside[SetAside::thinned], in_flight);
+    EXPECT_EQ(rig.results().counters.set_aside[SetAside::table_full], 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(WithAndWithoutMicrosecondTimestamps, FastFlow, ::testing::Bool());

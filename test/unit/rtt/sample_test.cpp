@@ -43,6 +43,27 @@ TEST(Prompt, AnAckThatATimerMayHaveHeldIsNot) {
     EXPECT_EQ(last_pace(apart, {.tick = 100ms}), Pace::may_have_waited);
 }
 
+TEST(Prompt, WithoutAHandshakeALargePacketMayBeOneJumboFrame) {
+    const std::string joined =
+        "server ACK 0, client data size=4000 100, server ACK ack=data 141, client data size=4000 "
+        "200,";
+    const Outcome outcome =
+        measure(converse(joined + "client data size=4000 200.1, server ACK ack=data 201.1"));
+    ASSERT_EQ(outcome.results.samples.size(), 2U);
+    EXPECT_EQ(outcome.results.samples[0].pace, Pace::may_have_waited);
+    EXPECT_EQ(outcome.results.samples[1].pace, Pace::prompt);
+}
+
+TEST(TooOld, ALonePacketThatIsNeverAnsweredCounts) {
+    for (const std::string& script :
+         {std::string{"client SYN 0"}, handshake + "client data 20000"}) {
+        EngineRig rig;
+        for (const auto& [time, frame] : converse(script)) rig.send(time, frame);
+        rig.engine().advance(start_time + 1h);
+        EXPECT_EQ(rig.results().counters.set_aside[SetAside::too_old], 1U) << script;
+    }
+}
+
 TEST(LostAck, AGapInTheIpIdsGivesItAway) {
     const std::string steady = handshake +
                                "client data 100, server ACK ack=data 150, client data 200, server "
@@ -118,7 +139,7 @@ TEST(SetAside, EachReasonIsCounted) {
         handshake +
         "server data echo=ACK 1000, client data A 1100, client show A 1100.01, client again A 1400;"
         "server ACK ack=A 21400"));
-    EXPECT_THAT(outcome.results.counters.set_aside.counts, ElementsAre(1, 1, 1, 1, 0));
+    EXPECT_THAT(outcome.results.counters.set_aside.counts, ElementsAre(1, 1, 1, 1, 0, 0));
 }
 
 }  // namespace

@@ -88,7 +88,8 @@ private:
 
     void write_now_and_then(std::size_t side) {
         timeline_.after(between(shortest_pause, 2s), [this, side] {
-            sides_[side].tcp->write(1 + any_number() % (chance(0.3) ? 150'000 : 3000));
+            const std::uint32_t most = chance(0.3) ? 150'000 : 3000;
+            sides_[side].tcp->write(1 + any_number() % most);
             write_now_and_then(side);
         });
     }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "rtt/sample.hpp"
+#include "support/text_bytes.hpp"
 
 namespace pping {
 namespace {

@@ -29,6 +29,10 @@ TEST(GroupsFile, TakesWhatSpreadsheetsSave) {
              "Nord\",10.0.0.0/8,\nid,NAME,net,plan\n2,Lab,2001:db8::/32,x\n",
              "# sites\n10.0.0.0/8;Café, "
              "Nord\n#10.1.0.0/16;Old\n2001:db8::/32;Lab\n2001:db8::/32;Lab\n",
+             "name;gateway;prefix\nCafé, Nord;10.0.0.254;10.0.0.0/8\nLab;;2001:db8::/32\n",
+             "# was: Old;10.0.0.0/8\n10.0.0.0/8;Café, Nord\n# the 19\" rack\n2001:db8::/32;Lab\n# "
+             "end",
+             "31.12.2024;\n10.0.0.0/8;Café, Nord\n2001:db8::/32;Lab\n",
          }) {
         SCOPED_TRACE(text);
         const PrefixNames names = parse_groups(text);
@@ -48,6 +52,14 @@ TEST(GroupsFile, RefusesWithTheLineAndTheCause) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {good + "\r\n10.0.0.0/33,B", "line 3: '10.0.0.0/33' is not a prefix"},
         {"10.0.0.300/24,B\n" + good, "line 1: '10.0.0.300/24' is not a prefix"},
+        {"198.18.2,B\n" + good, "line 1: '198.18.2' is not a prefix"},
+        {"prefix,name\nl0.0.0.0/24,B\n" + good, "line 2: 'l0.0.0.0/24' is not a prefix"},
+        {"# remark\nnetwork,length,name\n10.0.0.0,8,A\n",
+         "line 3: the length of '10.0.0.0' is in another"},
+        {"network,mask,name\n10.0.0.0,255.0.0.0,A\n",
+         "line 2: the length of '10.0.0.0' is in another"},
+        {"site,v4,v6\nA,10.0.0.0/8,\nB,11.0.0.0/8,fd00::/8\n",
+         "line 3: both '11.0.0.0/8' and 'fd00::/8'"},
         {"2001:db8::g/32,B\n" + good, "line 1: '2001:db8::g/32' is not a prefix"},
         {"10.1.0.0/16,\"two\nlines\"\nTotal,1\n", "line 3: 'Total' is not a prefix"},
         {good + "10.1.0.0/16,\n", "line 2: the prefix has no name"},
