@@ -62,10 +62,11 @@ lint: tidy
 
 tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.cpp,$(CXX_FILES)))
 
+# libstdc++ 12's stable_sort calls a function that it deprecates, which clang reports and g++ does not.
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.hpp,$(CXX_FILES)) | $(GENERATED)
 	@echo "TIDY $<"
 	@clang-tidy-$(CLANG) --quiet $< -- -std=c++20 -fno-caret-diagnostics $(INCLUDES) -Itest \
-	    -DPPING_TEST_DIR='"test"'
+	    -DPPING_TEST_DIR='"test"' -Wno-deprecated-declarations
 	@mkdir -p $(@D) && touch $@
 
 include $(wildcard test/*/*.mk)

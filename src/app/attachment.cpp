@@ -4,10 +4,10 @@
 
 namespace pping {
 
-Attachment::Attachment(std::string name, const CaptureSettings& settings,
+Attachment::Attachment(std::string name, CaptureSettings settings,
                        std::optional<std::uint16_t> fanout_seed, Notify notify)
     : name_(std::move(name)),
-      settings_(settings),
+      settings_(std::move(settings)),
       fanout_seed_(fanout_seed),
       notify_(std::move(notify)) {
     const LinkState link = link_state(name_);

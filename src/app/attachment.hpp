@@ -17,8 +17,8 @@ class Attachment {
 public:
     /// Throws Failure if the interface does not exist or cannot be opened; one that is down is
     /// waited for. `fanout_seed` is shared by the interface's workers, if it has several.
-    Attachment(std::string name, const CaptureSettings& settings,
-               std::optional<std::uint16_t> fanout_seed, Notify notify);
+    Attachment(std::string name, CaptureSettings settings, std::optional<std::uint16_t> fanout_seed,
+               Notify notify);
 
     /// Negative while there is no capture.
     int fd() const { return capture_ ? capture_->fd() : -1; }

@@ -15,8 +15,8 @@ namespace {
 template <class Number>
 std::optional<Number> parse_number(std::string_view text, Number least, Number most) {
     Number number{};
+    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     const char* end = text.data() + text.size();
-    const auto [rest, error] = std::from_chars(text.data(), end, number);
     if (error == std::errc{} && rest == end && number >= least && number <= most) return number;
     return std::nullopt;
 }

@@ -89,7 +89,7 @@ void Replay::play(QueuedSource& queued) {
                              " is a binary log, which holds samples and no "
                              "packets; leave out -a, -f and PPING_FILTER"};
         }
-        if (!source->log() && source->next_time() < clock_.now() - 1s &&
+        if (source->log() == nullptr && source->next_time() < clock_.now() - 1s &&
             !std::exchange(told_of_overlap_, true)) {
             console_.notice("warning: " + source->input().name() +
                             " starts before the previous file ends; if both hold the same "
@@ -217,7 +217,7 @@ bool Replay::serve(pollfd other, Duration timeout) {
         }
         wall_jobs_.run(steady_time());
         if (paused && pace_origin_) *pace_origin_ += steady_time() - before;
-        paused = views && views->paused() && !control_.is_stopping();
+        paused = views != nullptr && views->paused() && !control_.is_stopping();
         if (!paused) return descriptors[0].revents != 0;
         descriptors[0] = nothing;
     }

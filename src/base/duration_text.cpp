@@ -13,8 +13,8 @@ std::optional<Duration> parse_duration(std::string_view text) {
     constexpr Duration longest = std::chrono::years{10};
 
     double number = 0;
+    const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     const char* end = text.data() + text.size();
-    const auto [rest, error] = std::from_chars(text.data(), end, number);
     if (error != std::errc{}) return std::nullopt;
     for (const auto& [name, unit] : units) {
         if (std::string_view{rest, end} != name) continue;

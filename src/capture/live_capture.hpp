@@ -52,6 +52,7 @@ public:
             const Timestamp time{1s * header.ts.tv_sec + 1ns * header.ts.tv_usec};
             take(Frame{time, {bytes, header.caplen}, header.len, link, 0});
         };
+        // NOLINTNEXTLINE(readability-non-const-parameter): libpcap sets the signature
         const auto trampoline = [](u_char* user, const pcap_pkthdr* header, const u_char* bytes) {
             (*reinterpret_cast<decltype(on_packet)*>(user))(*header, bytes);
         };

@@ -70,7 +70,8 @@ AddressWatch::AddressWatch()
     sockaddr_nl groups{};
     groups.nl_family = AF_NETLINK;
     groups.nl_groups = RTMGRP_IPV4_IFADDR | RTMGRP_IPV6_IFADDR;
-    if (::bind(socket_.get(), reinterpret_cast<sockaddr*>(&groups), sizeof groups) != 0) {
+    if (socket_.get() < 0 ||
+        ::bind(socket_.get(), reinterpret_cast<sockaddr*>(&groups), sizeof groups) != 0) {
         throw Failure{
             fmt::format("cannot follow this machine's addresses: {}; allow netlink "
                         "sockets, or use --show-local",

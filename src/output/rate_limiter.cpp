@@ -10,7 +10,8 @@ bool RateLimiter::admits(const Sample& sample) {
     expire(sample.time);
     const std::uint64_t hash = entries_.hash(sample.flow);
     Entry* entry = entries_.find(sample.flow, hash);
-    if (entry && std::chrono::abs(sample.time - entry->admitted) < interval_) return false;
+    if (entry != nullptr && std::chrono::abs(sample.time - entry->admitted) < interval_)
+        return false;
     if (!entry) {
         entry = entries_.insert(sample.flow, hash);
         if (!entry) return true;

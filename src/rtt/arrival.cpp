@@ -57,7 +57,29 @@ std::optional<bool> is_like_stamped_original(const Host& sender, const TcpView& 
     }
     const Stamp* original =
         stamps.find(pool, [&](const Stamp& stamp) { return !before(stamp.end, segment.end()); });
-    return original && original->end == segment.end() && original->tsval == fingerprint_of(segment);
+    return original != nullptr && original->end == segment.end() &&
+           original->tsval == fingerprint_of(segment);
+}
+
+bool is_recent(const Host& sender, const Segment& segment) {
+    return segment.time - sender.last_packet < shortest_timeout;
+}
+
+/// The last resort, when no field shows whether the segment is old or new.
+bool looks_like_copy(Host& sender, const TcpView& receiver, const Segment& segment,
+                     const StampPool& pool) {
+    const TcpView& tcp = sender.tcp;
+    if (segment.length() == 0) {
+        return is_recent(sender, segment) &&
+               (segment.ack != tcp.ack || digest_of(segment) == tcp.digest);
+    }
+    if (segment.has(tcp_flag::syn)) {
+        const bool acknowledged = receiver.has_acked() && after(receiver.ack, segment.seq);
+        return is_recent(sender, segment) && (acknowledged || segment.ip_id == tcp.ip_id);
+    }
+    return !fills_hole(tcp, receiver, segment) &&
+           (follows_original_at_once(sender, segment, pool) ||
+            has_original_tsval(sender, segment, pool));
 }
 
 }  // namespace
@@ -72,8 +94,7 @@ Arrival classify_repeat(Host& sender, const TcpView& receiver, const Segment& se
 
     // After a timeout, a new route or a wrapped ID counter can make a retransmission look like a
     // copy. So those signs count then only where copies are known to occur.
-    const bool recent = segment.time - sender.last_packet < shortest_timeout;
-    const bool signs_hold = recent || tcp.seen_twice;
+    const bool signs_hold = is_recent(sender, segment) || tcp.seen_twice;
     if ((segment.ttl < tcp.ttl && (signs_hold || bare)) ||
         (id == IdAge::same && (signs_hold || tcp.ids.rises()))) {
         tcp.seen_twice = true;
@@ -88,18 +109,7 @@ Arrival classify_repeat(Host& sender, const TcpView& receiver, const Segment& se
         return fills_hole(tcp, receiver, segment) ? Arrival::overtaken : Arrival::copy;
     }
 
-    bool is_copy = false;
-    if (bare) {
-        is_copy = recent && (segment.ack != tcp.ack || digest_of(segment) == tcp.digest);
-    } else if (segment.has(tcp_flag::syn)) {
-        const bool acknowledged = receiver.has_acked() && after(receiver.ack, segment.seq);
-        is_copy = recent && (acknowledged || segment.ip_id == tcp.ip_id);
-    } else {
-        is_copy = !fills_hole(tcp, receiver, segment) &&
-                  (follows_original_at_once(sender, segment, pool) ||
-                   has_original_tsval(sender, segment, pool));
-    }
-    return is_copy ? Arrival::copy : sent_again;
+    return looks_like_copy(sender, receiver, segment, pool) ? Arrival::copy : sent_again;
 }
 
 }  // namespace pping

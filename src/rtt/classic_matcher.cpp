@@ -55,7 +55,7 @@ void ClassicMatcher::stamp(const Host& sender, const Segment& segment) {
 void ClassicMatcher::answer(Connection& connection, const Segment& segment) {
     const TsKey key{segment.flow().reversed(), segment.tsecr};
     Entry* entry = entries_.find(key, entries_.hash(key));
-    if (!entry || std::exchange(entry->echoed, true)) return;
+    if (entry == nullptr || std::exchange(entry->echoed, true)) return;
     const Duration rtt = entry->stamp.age(segment.time);
     if (entry->clock_epoch != clock_.epoch() || rtt < 0ns || rtt > settings_.stamp_max_age) {
         ++results_.counters.set_aside[SetAside::too_old];

@@ -88,7 +88,7 @@ void Matcher::finish(Connection& connection) {
 
 /// False if the segment has no further use.
 bool Matcher::follow_lifecycle(const Passage& passage) {
-    auto& [connection, sender, receiver, segment] = passage;
+    const auto& [connection, sender, receiver, segment] = passage;
     // A RST gives no sample: it may be a firewall's.
     if (segment.has(tcp_flag::rst)) {
         if (connection.phase == Phase::closed) return false;

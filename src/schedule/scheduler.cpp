@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 namespace pping {
 namespace {
@@ -68,6 +69,7 @@ std::optional<Scheduler::Booking> Scheduler::soonest() const {
 }
 
 void Scheduler::unlink(Link& link) {
+    assert(link.next != nullptr);
     link.previous->next = link.next;
     link.next->previous = link.previous;
     link.next = nullptr;

@@ -57,8 +57,8 @@ struct Speaker {
     std::uint32_t echo = 0;
     std::uint32_t clock_base = 0;
     std::uint16_t ip_id = 0;
-    std::map<std::string, TcpFrame> first_sent{};
-    std::map<std::uint32_t, std::uint32_t> latest_tsval{};  // by sequence number
+    std::map<std::string, TcpFrame> first_sent;
+    std::map<std::uint32_t, std::uint32_t> latest_tsval;  // by sequence number
 };
 
 class Author {
@@ -67,8 +67,8 @@ public:
         const FlowKey flow = client_to_server(stack.family);
         const std::uint32_t seq = stack.first_seq;
         const std::uint32_t clock = stack.first_tsval;
-        speakers_ = {{{flow, seq, seq, clock - 1, clock, 100},
-                      {flow.reversed(), seq, seq, clock - 1, clock, 7000}}};
+        speakers_ = {{{flow, seq, seq, clock - 1, clock, 100, {}, {}},
+                      {flow.reversed(), seq, seq, clock - 1, clock, 7000, {}, {}}}};
     }
 
     TcpFrame write(const Step& step) {

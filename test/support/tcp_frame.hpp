@@ -24,7 +24,7 @@ struct TcpFrame {
     bool has_timestamps = false;
     std::uint32_t tsval = 0;
     std::uint32_t tsecr = 0;
-    std::optional<std::pair<std::uint32_t, std::uint32_t>> sack{};
+    std::optional<std::pair<std::uint32_t, std::uint32_t>> sack = std::nullopt;
 
     /// Puts the headers into `bytes`, which the result points to; the payload is not captured.
     Frame build(Timestamp time, std::vector<std::uint8_t>& bytes) const;

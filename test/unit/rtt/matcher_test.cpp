@@ -209,8 +209,9 @@ TEST_P(Matching, PortReuse) {
         "client data A 1100, server ACK ack=A 1150";
     for (const std::string ending :
          {"", "client RST 200;", "client FIN 200, server FIN seen=no ack=FIN 250;"}) {
-        EXPECT_THAT(server("client data A 100, server ACK ack=A 150;" + ending + second),
-                    ElementsAre(50, 50, 50))
+        EXPECT_THAT(
+            server(fmt::format("client data A 100, server ACK ack=A 150;{}{}", ending, second)),
+            ElementsAre(50, 50, 50))
             << ending;
     }
 }
