@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -46,9 +45,7 @@ public:
     template <class Take>
     int read(int most, Take take) {
         auto on_packet = [&, link = link_](const pcap_pkthdr& header, const u_char* bytes) {
-            // The next packets follow in the ring, where another core wrote them.
-            using SmallPacket = std::array<u_char, 3 * cache_line>;
-            prefetch(reinterpret_cast<const SmallPacket*>(bytes) + 4);
+            prefetch_following(bytes);
             const Timestamp time{1s * header.ts.tv_sec + 1ns * header.ts.tv_usec};
             take(Frame{time, {bytes, header.caplen}, header.len, link, 0});
         };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/cache_line.hpp"
 #include "packet/parser.hpp"
 
 namespace pping {
@@ -63,6 +64,7 @@ inline std::span<Frame> PcapFile::take_whole_records(std::span<Frame> frames, La
     while (count < frames.size() && bytes.size() >= layout.header_size) {
         const Record record = layout.decode(bytes);
         if (!layout.is_sound(record) || bytes.size() - layout.header_size < record.captured) break;
+        prefetch_following(bytes.rest().data());
         bytes.skip(layout.header_size);
         const Duration time = 1s * record.seconds + 1ns * record.fraction * layout.nanos_per_unit;
         frames[count++] = {Timestamp{time}, bytes.first(record.captured).rest(), record.on_wire,

@@ -4,13 +4,15 @@
 #include <bit>
 #include <cassert>
 
+#include "base/cache_line.hpp"
+
 namespace pping {
 namespace {
 
 /// A node may straddle two cache lines, and whoever is fired reads on behind it.
 void prefetch_node(const void* node) {
-    __builtin_prefetch(node);
-    __builtin_prefetch(static_cast<const char*>(node) + sizeof(Scheduler::Event));
+    prefetch_bytes<1>(node);
+    prefetch_bytes<1, sizeof(Scheduler::Event)>(node);
 }
 
 }  // namespace
