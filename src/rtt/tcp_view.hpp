@@ -13,7 +13,7 @@ class IdHistory {
 public:
     void add_step(std::uint16_t step) {
         const unsigned kind = step > 1024 ? unknown : constant + std::min<unsigned>(step, 2);
-        steps_ = static_cast<std::uint8_t>(steps_ << 2U | kind);
+        steps_ = static_cast<std::uint8_t>(unsigned{steps_} << 2U | kind);
     }
 
     /// An offloaded packet takes an ID for each segment that it will be cut into.
