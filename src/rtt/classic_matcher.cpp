@@ -61,8 +61,14 @@ void ClassicMatcher::answer(Connection& connection, const Segment& segment) {
         ++results_.counters.set_aside[SetAside::too_old];
         return;
     }
-    const Pace pace = entry->stamp.is(Stamp::handshake) ? Pace::prompt : Pace::may_have_waited;
-    results_.add_sample(connection, answer_of(segment), entry->stamp, Method::timestamps, pace);
+    // A stamp can outlive its connection, whose bytes are then counted from 0 again.
+    Stamp& stamp = entry->stamp;
+    const std::uint64_t sent = connection.hosts[segment.sender ^ 1U].ledger.bytes;
+    const std::uint32_t sent_since = static_cast<std::uint32_t>(sent) - stamp.sent_bytes;
+    if (std::uint64_t{sent_since} + stamp.bytes_in_flight > sent)
+        stamp.sent_bytes = stamp.bytes_in_flight = 0;
+    const Pace pace = stamp.is(Stamp::handshake) ? Pace::prompt : Pace::may_have_waited;
+    results_.add_sample(connection, answer_of(segment), stamp, Method::timestamps, pace);
 }
 
 }  // namespace pping

@@ -117,11 +117,22 @@ private:
                 ::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
             if (client) {
                 ConnectionStream stream{std::move(client), stop_.get()};
-                bool closed = false;
-                process_request(stream, /*close_connection=*/true, closed, ask_for_plain_reply);
+                serve_one_request(stream);
             } else if (errno != EAGAIN) {
                 ::poll(waits.data(), 1, 100);  // out of descriptors, most likely: do not spin
             }
+        }
+    }
+
+    /// A template, because the library in Debian 13 takes the addresses too and that in 12 does
+    /// not.
+    void serve_one_request(auto& stream) {
+        constexpr bool then_close = true;
+        bool closed = false;
+        if constexpr (requires { this->process_request(stream, then_close, closed, nullptr); }) {
+            process_request(stream, then_close, closed, ask_for_plain_reply);
+        } else {
+            process_request(stream, "", 0, "", 0, then_close, closed, ask_for_plain_reply);
         }
     }
 

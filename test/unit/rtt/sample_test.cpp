@@ -98,6 +98,18 @@ TEST(Sample, CountsBytesAsOnTheWire) {
     EXPECT_THAT(figures(3), ElementsAre(108 + 3 * 1054, 108 + 1054, 64 + 54, 40));
 }
 
+TEST(Sample, AClassicStampThatOutlivesItsConnectionCountsFromZero) {
+    EngineSettings settings = default_settings(Mode::classic);
+    settings.flow_max_idle = 1s;
+    const Outcome outcome =
+        measure(converse(handshake + "client data 100, client ACK 3000, server ACK ack=data 3001"),
+                settings);
+    const Sample& last = outcome.results.samples.back();
+    ASSERT_EQ(plain(last.rtt), 2901ms);
+    EXPECT_EQ(plain(last.sent_bytes), 0U);
+    EXPECT_EQ(plain(last.answered_bytes), 0U);
+}
+
 TEST(Sample, TheServerIsWhoTookTheSynOrElseHasTheLowerPort) {
     const auto role = [](const std::string& script) -> Role {
         return measure(converse(script)).results.samples.at(0).src_role;
