@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 #include "app/clocks.hpp"
 
@@ -21,19 +22,27 @@ void Writer::run() {
     RecordWriter& lines = sink_.lines();
     lines.flush();  // the header
     std::array<pollfd, 1> bell{{{doorbell_.fd(), POLLIN, 0}}};
+    std::size_t haul = 0;  // records taken since the last wait
     while (true) {
         // Read before the outboxes, so that nothing pushed before the request is left behind.
         const bool finishing = finish_wanted_.load();
         if (reopen_wanted_.exchange(false)) lines.reopen();
-        const bool took_any = take_some();
+        const std::size_t taken = take_some();
+        haul += taken;
         // The scheduler has no pooled nodes, so this changes nothing if a flush is booked already.
         if (lines.has_unflushed()) scheduler_.schedule(flush_, steady_time() + flush_delay);
         scheduler_.check(steady_time(), [&](Scheduler::Event&, std::uint16_t) { lines.flush(); });
         report_failures();
-        if (took_any) continue;
+        if (taken > 0) continue;
         if (finishing) break;
         const bool has_news = lines.has_failed() && !told_of_failure_;
         const Duration until_flush = scheduler_.next_check() - steady_time();
+        // Records that are due for a flush anyway may as well gather in the queues until then,
+        // which spares most wake-ups. After a large haul the next could overflow them, so it
+        // listens on.
+        const bool gathers =
+            std::exchange(haul, 0) < Outbox::capacity / 16 && lines.has_unflushed();
+        bell[0].fd = gathers ? -1 : doorbell_.fd();
         wait_for(bell, has_news ? std::min<Duration>(until_flush, 1s) : until_flush);
         doorbell_.answer();
     }
@@ -46,7 +55,7 @@ void Writer::ask(std::atomic<bool>& request) {
 }
 
 /// A bounded share from each outbox, so that a busy interface does not starve the others.
-bool Writer::take_some() {
+std::size_t Writer::take_some() {
     constexpr std::size_t share = 256;
     std::size_t taken = 0;
     for (Outbox* outbox : outboxes_) {
@@ -55,7 +64,7 @@ bool Writer::take_some() {
         taken +=
             outbox->rows.consume([&](std::span<const FlowRow> items) { sink_.add(items); }, share);
     }
-    return taken > 0;
+    return taken;
 }
 
 void Writer::report_failures() {

@@ -33,7 +33,7 @@ public:
 
 private:
     void ask(std::atomic<bool>& request);
-    bool take_some();
+    std::size_t take_some();
     void report_failures();
 
     Sink& sink_;

@@ -28,6 +28,6 @@ void prefetch(const T* object) {
 
 /// For packets that lie one after the other. Each one's length says where the next starts, so
 /// without this their cache misses would come one at a time.
-inline void prefetch_following(const void* packet) { prefetch_bytes<3 * cache_line, 1024>(packet); }
+inline void prefetch_following(const void* packet) { prefetch_bytes<3 * cache_line, 2048>(packet); }
 
 }  // namespace pping

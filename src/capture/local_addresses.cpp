@@ -43,6 +43,7 @@ std::multimap<std::string, Address> addresses_by_interface() {
 LocalAddresses::LocalAddresses() {
     for (const auto& [name, address] : addresses_by_interface()) sorted_.push_back(address);
     std::ranges::sort(sorted_);
+    for (const Address& address : sorted_) digests_.set(digest_of(address));
 }
 
 LocalAddresses::LocalAddresses(const LocalAddresses& earlier, Timestamp now, Duration memory)
@@ -53,16 +54,16 @@ LocalAddresses::LocalAddresses(const LocalAddresses& earlier, Timestamp now, Dur
     for (const Address& address : earlier.sorted_) {
         if (!contains(address)) given_up_[address] = now;
     }
+    for (const auto& [address, time] : given_up_) digests_.set(digest_of(address));
 }
 
-bool LocalAddresses::contained(const Address& address, Timestamp time) const {
+bool LocalAddresses::search(const Address& address, Timestamp time) const {
     const auto former = given_up_.find(address);
     return contains(address) || (former != given_up_.end() && time <= former->second);
 }
 
 bool LocalAddresses::contains(const Address& address) const {
-    const bool loopback_range = address.family == Family::ipv4 && address.bytes[0] == 127;
-    return loopback_range || std::ranges::binary_search(sorted_, address);
+    return is_loopback(address) || std::ranges::binary_search(sorted_, address);
 }
 
 AddressWatch::AddressWatch()
