@@ -8,6 +8,7 @@
 #include "app/run/history_run.hpp"
 #include "app/run/live_run.hpp"
 #include "app/run/replay.hpp"
+#include "base/os/heap.hpp"
 
 namespace pping {
 namespace {
@@ -43,6 +44,7 @@ bool run(int argc, const char* const* argv, Console& console) {
 
 int main(int argc, char** argv) {
     pping::fill_closed_streams();
+    pping::keep_heap_between_bursts();
     pping::Console console;
     try {
         return pping::run(argc, argv, console) ? 0 : 1;

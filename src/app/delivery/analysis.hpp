@@ -26,6 +26,7 @@ public:
     Facts select(const Facts& facts) const override;
     /// The traffic of every busy flow comes at once, at the end of each step.
     std::size_t backlog() const override { return std::size_t{1} << 19; }
+    bool waits_for_steps() const override { return true; }
     void take(const Facts& facts) override;
     void reopen() override;
     void finish() override;

@@ -20,6 +20,9 @@ public:
     /// How many records of one source may wait for it.
     virtual std::size_t backlog() const = 0;
 
+    /// Whether it shows nothing of a step before that has ended. Any thread may call this.
+    virtual bool waits_for_steps() const { return false; }
+
     virtual void take(const Facts& facts) = 0;
 
     /// Nothing more is coming for now.

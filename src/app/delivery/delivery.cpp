@@ -37,6 +37,7 @@ std::uint64_t Delivery::deliver(Facts& facts, std::size_t source, IfBehind if_be
 }
 
 void Delivery::flush() {
+    for (Feed& feed : feeds_) feed.flush();
     if (!feeds_.empty()) return;
     for (Consumer* consumer : consumers_) consumer->flush();
 }

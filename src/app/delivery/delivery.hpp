@@ -30,7 +30,7 @@ public:
     std::uint64_t deliver(Facts& facts, std::size_t source = 0,
                           IfBehind if_behind = IfBehind::wait);
 
-    /// Consumers with a thread see to this themselves.
+    /// Nothing more is coming for now.
     void flush();
     void reopen();
 

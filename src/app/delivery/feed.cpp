@@ -9,13 +9,8 @@
 namespace pping {
 namespace {
 
-/// With the 80 ms that the kernel may hold a packet, a line is out well within 250 ms.
-constexpr Duration flush_delay = 20ms;
-
 /// A source that is further behind the others is not waited for.
 constexpr Duration longest_lag = 5s;
-
-constexpr Duration never = Duration::max();
 
 }  // namespace
 
@@ -26,11 +21,17 @@ bool Feed::try_send(std::size_t source, Facts& selected) {
     const std::size_t waiting = lane.records.fetch_add(size);
     if (waiting >= consumer_.backlog() || !lane.queue.try_push(std::move(selected))) {
         lane.records -= size;
+        doorbell_.ring();
         return false;
     }
-    lane.sent_step = step;
-    doorbell_.ring();
+    const bool ends_step = std::exchange(lane.sent_step, step) != step;
+    if (ends_step || waiting + size >= consumer_.backlog() / 8) doorbell_.ring();
     return true;
+}
+
+void Feed::flush() {
+    const auto has_records = [](const Lane& lane) { return lane.records > 0; };
+    if (!consumer_.waits_for_steps() && std::ranges::any_of(lanes_, has_records)) doorbell_.ring();
 }
 
 void Feed::run() {
@@ -44,29 +45,15 @@ void Feed::run() {
 }
 
 void Feed::take_until_finished() {
-    consumer_.flush();
     std::array<pollfd, 1> bell{{{doorbell_.fd(), POLLIN, 0}}};
-    Duration flush_at = never;
-    std::size_t taken_since_wait = 0;
     while (true) {
         // Read before the lanes, so that nothing sent before the request is left behind.
         const bool finishing = finish_wanted_.load();
         if (reopen_wanted_.exchange(false)) consumer_.reopen();
-        const std::optional<std::size_t> taken = take_some();
-        taken_since_wait += taken.value_or(0);
-        if (taken && flush_at == never) flush_at = steady_time() + flush_delay;
-        if (steady_time() >= flush_at) {
-            consumer_.flush();
-            flush_at = never;
-        }
-        if (taken) continue;
+        if (take_some()) continue;
+        consumer_.flush();
         if (finishing) break;
-        // Records that are due for a flush anyway may as well gather in the queues until then,
-        // which spares most wake-ups. After many, the next could overflow them, so it listens on.
-        const bool gathers =
-            std::exchange(taken_since_wait, 0) < consumer_.backlog() / 16 && flush_at != never;
-        bell[0].fd = gathers ? -1 : doorbell_.fd();
-        wait_for(bell, flush_at - steady_time());
+        wait_for(bell, Duration::max());
         doorbell_.answer();
     }
     consumer_.finish();
@@ -78,8 +65,8 @@ void Feed::ask(std::atomic<bool>& request) {
 }
 
 /// One delivery from each lane, so that a busy interface does not starve the others.
-std::optional<std::size_t> Feed::take_some() {
-    std::optional<std::size_t> taken;
+bool Feed::take_some() {
+    bool has_taken = false;
     for (Lane& lane : lanes_) {
         lane.queue.consume(
             [&](std::span<Facts> one) {
@@ -88,11 +75,11 @@ std::optional<std::size_t> Feed::take_some() {
                 facts.open_step = open_step();
                 consumer_.take(facts);
                 lane.records -= facts.size();
-                taken = taken.value_or(0) + facts.size();
+                has_taken = true;
             },
             1);
     }
-    return taken;
+    return has_taken;
 }
 
 /// A step is complete when every source has left it.

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <optional>
 
 #include "app/delivery/consumer.hpp"
 #include "base/os/doorbell.hpp"
@@ -13,7 +12,8 @@
 namespace pping {
 
 /// Carries facts from the sources' threads to one consumer, on a thread of that consumer's own. So
-/// a blocked log holds up neither the capture nor the statistics.
+/// a blocked log holds up neither the capture nor the statistics. That thread wakes to cold caches,
+/// so it sleeps until a step ends, many records wait, or a source flushes.
 class Feed {
 public:
     Feed(Consumer& consumer, std::size_t sources) : consumer_(consumer), lanes_(sources) {}
@@ -30,6 +30,7 @@ public:
     void run();
 
     // These are for any thread.
+    void flush();
     void reopen() { ask(reopen_wanted_); }
     void finish() { ask(finish_wanted_); }
     bool has_ended() const { return has_ended_; }
@@ -44,8 +45,7 @@ private:
 
     void ask(std::atomic<bool>& request);
     void take_until_finished();
-    /// Nothing if all lanes were empty, else the number of records.
-    std::optional<std::size_t> take_some();
+    bool take_some();
     Timestamp open_step() const;
 
     Consumer& consumer_;

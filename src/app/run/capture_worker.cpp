@@ -20,18 +20,28 @@ CaptureWorker::CaptureWorker(WorkerContext& context, std::size_t source, Interfa
       interface_(interface),
       attachment_(std::move(attachment)),
       engine_(context.settings.engine, std::move(parser)),
+      pace_(static_cast<std::size_t>(plain(context.settings.input.capture.ring_bytes)),
+            steady_time()),
       last_turn_(steady_time()) {
     jobs_.every(100ms, steady_time(), [this] {
         attachment_.check();
         publish();
+        context_.delivery.flush();  // on a link that never pauses
     });
     publish();
 }
 
 void CaptureWorker::run() {
+    const int stop_fd = context_.control.stop_fd();
     bool busy = false;
     while (!context_.control.is_stopping()) {
-        busy = take_turn(busy ? 0ns : jobs_.next() - steady_time(), end_of_time);
+        const Duration rest = busy ? 0ns : pace_.rest(steady_time());
+        if (busy || rest > 0ns) {
+            wait(rest, -1, stop_fd);
+        } else {
+            wait(jobs_.next() - steady_time(), attachment_.fd(), stop_fd);
+        }
+        busy = take_turn(end_of_time);
         jobs_.run(steady_time());
     }
 
@@ -40,7 +50,8 @@ void CaptureWorker::run() {
     const Duration deadline = steady_time() + 2 * LiveCapture::block_timeout + 10ms;
     for (bool is_last = false; !is_last;) {
         is_last = steady_time() >= deadline;  // one turn begins after it, however late we run
-        busy = take_turn(busy ? 0ns : deadline - steady_time(), stopped);
+        wait(busy ? 0ns : deadline - steady_time(), attachment_.fd(), -1);
+        busy = take_turn(stopped);
     }
     engine_.finish([this] { deliver(Delivery::IfBehind::wait); });
     publish();
@@ -57,17 +68,19 @@ InterfaceHealth CaptureWorker::health() const {
     return published_;
 }
 
-bool CaptureWorker::take_turn(Duration timeout, Timestamp latest) {
-    const int stop_fd = latest == end_of_time ? context_.control.stop_fd() : -1;
+void CaptureWorker::wait(Duration timeout, int packets_fd, int stop_fd) {
     std::array<pollfd, 3> descriptors{
-        {{attachment_.fd(), POLLIN, 0}, {clock_watch_.fd(), POLLIN, 0}, {stop_fd, POLLIN, 0}}};
+        {{packets_fd, POLLIN, 0}, {clock_watch_.fd(), POLLIN, 0}, {stop_fd, POLLIN, 0}}};
     wait_for(descriptors, timeout);
     last_turn_.store(steady_time(), std::memory_order_relaxed);
     if (descriptors[1].revents != 0 && clock_watch_.take_step()) engine_.clock_stepped(wall_time());
+}
 
+bool CaptureWorker::take_turn(Timestamp latest) {
     // Taken first, so that every packet from before it is in the ring when that is read.
     const Timestamp now = wall_time() - 2 * LiveCapture::block_timeout;
     const int count = attachment_.read(packets_per_turn, [&](Frame frame) {
+        pace_.note_frame(frame.bytes.size());
         frame.interface = interface_;
         if (frame.time <= latest) engine_.add(frame, [this] { return admit(); });
     });
@@ -79,6 +92,7 @@ bool CaptureWorker::take_turn(Duration timeout, Timestamp latest) {
             busy = engine_.advance(now);
     }
     deliver(Delivery::IfBehind::drop);
+    if (!busy) context_.delivery.flush();
     return busy;
 }
 

@@ -8,6 +8,7 @@
 #include "app/cli/settings.hpp"
 #include "app/delivery/delivery.hpp"
 #include "app/process/control.hpp"
+#include "app/run/ring_pace.hpp"
 #include "base/os/clock_watch.hpp"
 #include "base/schedule/jobs.hpp"
 #include "input/capture/attachment.hpp"
@@ -43,8 +44,10 @@ public:
     Duration last_turn() const { return last_turn_.load(std::memory_order_relaxed); }
 
 private:
+    /// Until the timeout, a step of the clock, or one of the two descriptors is ready.
+    void wait(Duration timeout, int packets_fd, int stop_fd);
     /// True if more packets or timers are waiting.
-    bool take_turn(Duration timeout, Timestamp latest);
+    bool take_turn(Timestamp latest);
     bool admit();
     void deliver(Delivery::IfBehind if_behind);
     void hide_local(Facts& facts);
@@ -55,6 +58,7 @@ private:
     InterfaceId interface_;
     Attachment attachment_;
     Engine engine_;
+    RingPace pace_;
     ClockWatch clock_watch_;
     Jobs jobs_;
     InterfaceHealth health_;

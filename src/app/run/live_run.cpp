@@ -1,7 +1,6 @@
 #include "app/run/live_run.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
 #include <systemd/sd-daemon.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "app/run/no_samples.hpp"
 #include "app/run/status_text.hpp"
 #include "base/os/clocks.hpp"
+#include "base/os/heap.hpp"
 
 namespace pping {
 
@@ -109,10 +109,7 @@ void LiveRun::schedule_jobs() {
         loop_.every(settings_.lines.counter_interval, [this] { print_counters(); });
     if (outputs_.views())
         loop_.every(250ms, [this] { outputs_.set_status(wall_time(), health()); });
-#ifdef __GLIBC__
-    // Intervals of all sizes come and go, and the holes that they leave would stay resident.
-    loop_.every(1min, [] { ::malloc_trim(0); });
-#endif
+    loop_.every(1min, give_back_free_pages);
     loop_.every(500ms, [this] {
         if (addresses_are_stale_) follow_addresses();
         for (Interface& interface : interfaces_)

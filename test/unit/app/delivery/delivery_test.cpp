@@ -20,7 +20,8 @@ public:
 
     const char* name() const override { return "recorder"; }
     Facts select(const Facts& facts) const override { return facts; }
-    std::size_t backlog() const override { return 10; }
+    std::size_t backlog() const override { return most_waiting; }
+    bool waits_for_steps() const override { return is_patient; }
 
     void take(const Facts& facts) override {
         std::unique_lock lock{mutex_};
@@ -31,7 +32,12 @@ public:
         changed_.notify_all();
     }
 
-    void flush() override { note(flushes); }
+    void flush() override {
+        const std::scoped_lock lock{mutex_};
+        flushed = rtts.size();
+        changed_.notify_all();
+    }
+
     void reopen() override { note(reopenings); }
     void finish() override { note(finishes); }
 
@@ -49,9 +55,11 @@ public:
 
     std::vector<std::int64_t> rtts;
     std::vector<std::int64_t> open_steps;
-    int flushes = 0;
+    std::size_t flushed = 0;  // of the samples
     int reopenings = 0;
     int finishes = 0;
+    std::size_t most_waiting = 10;
+    bool is_patient = false;
     bool fails = false;
 
 private:
@@ -115,12 +123,27 @@ TEST_F(DeliveryTest, ASourceThatWaitsLosesNothing) {
 }
 
 TEST_F(DeliveryTest, AConsumerIsFlushedAndReopenedWithoutFurtherFacts) {
+    statistics.most_waiting = 1000;
     delivery.add(statistics);
     delivery.start_threads(1);
-    deliver(1, IfBehind::drop);
-    statistics.wait_until([&] { return statistics.flushes == 2; });  // one is at the start
+    for (std::size_t count = 1; count <= 3; ++count) {
+        deliver(1, IfBehind::drop);
+        delivery.flush();
+        statistics.wait_until([&] { return statistics.flushed == count; });
+    }
     delivery.reopen();
     statistics.wait_until([&] { return statistics.reopenings == 1; });
+}
+
+TEST_F(DeliveryTest, AConsumerThatWaitsForStepsIsWokenByTheirEndOrByManyRecords) {
+    statistics.most_waiting = 80;
+    statistics.is_patient = true;
+    delivery.add(statistics);
+    delivery.start_threads(1);
+    for (const Duration step : {0s, 0s, 0s, 1s}) deliver(1, IfBehind::drop, 0, step);
+    statistics.wait_until([&] { return statistics.flushed == 4; });
+    for (int i = 0; i < 30; ++i) deliver(1, IfBehind::drop, 0, 1s);
+    statistics.wait_until([&] { return statistics.rtts.size() > 34 - 80 / 8; });
 }
 
 TEST_F(DeliveryTest, AStepClosesWhenEverySourceHasLeftItOrOneLagsFar) {
