@@ -27,10 +27,13 @@ public:
 
     /// Gives the entry that `find` will most likely give. It starts loading it, and does not wait.
     Entry* guess(std::uint64_t hash) const {
-        Entry* entry = at(index_.guess(hash));
+        Entry* entry = guess_address(hash);
         prefetch(entry);
         return entry;
     }
+
+    /// The same for a caller that loads only part of the entry.
+    Entry* guess_address(std::uint64_t hash) const { return at(index_.guess(hash)); }
 
     Entry* find(const Key& key, std::uint64_t hash) const { return at(handle_of(key, hash)); }
 

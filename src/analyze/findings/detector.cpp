@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/cache_line.hpp"
 #include "base/fnv1a.hpp"
 
 namespace pping {
@@ -32,6 +33,10 @@ std::uint64_t id_of(Timestamp start, const Episode& first, bool is_shared) {
 }
 
 }  // namespace
+
+void Detector::prefetch(std::uint32_t slot) const {
+    if (slot < watches_.size()) pping::prefetch(&watches_[slot]);
+}
 
 void Detector::observe(const GroupRef& group, const Interval& interval) {
     if (group->is_collective()) return;

@@ -27,6 +27,7 @@ public:
     Detector(FindingSink& sink, MoveBaseline move_baseline, bool is_live)
         : sink_(sink), move_baseline_(std::move(move_baseline)), is_live_(is_live) {}
 
+    void prefetch(std::uint32_t slot) const override;
     void observe(const GroupRef& group, const Interval& interval) override;
     void reach(Timestamp time) override;
     void finish() override;

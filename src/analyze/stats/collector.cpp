@@ -21,6 +21,9 @@ constexpr Duration furthest_ahead = 1min;
 /// Bytes of one flow in a step, more than a scan or a forged source sends.
 constexpr std::uint32_t least_transfer = 10'000;
 
+/// How many groups are being loaded while one is closed.
+constexpr std::size_t groups_ahead = 6;
+
 /// A capture file may name thousands.
 constexpr std::size_t most_summed_interfaces = 64;
 
@@ -28,10 +31,13 @@ std::uint64_t nanos_of(Duration duration) { return static_cast<std::uint64_t>(du
 
 Role opposite(Role role) { return role == Role::server ? Role::client : Role::server; }
 
+using Part = HostTable::Part;
+
+/// For the fact's `flow.src` at that index, and its `flow.dst` at the next.
 template <class Fact>
-void put_ends(const Fact& fact, HostKey* two_keys) {
-    two_keys[0] = {fact.flow.src, fact.interface, fact.flow.family};
-    two_keys[1] = {fact.flow.dst, fact.interface, fact.flow.family};
+void ask_for_ends(HostTable& hosts, std::size_t index, const Fact& fact, Part of_src) {
+    hosts.ask_for(index, {fact.flow.src, fact.interface, fact.flow.family}, of_src);
+    hosts.ask_for(index + 1, {fact.flow.dst, fact.interface, fact.flow.family}, Part::group);
 }
 
 }  // namespace
@@ -79,7 +85,8 @@ void Collector::restore(const SavedBaselines& baselines, Duration pause) {
     into_first_third_ = (baselines.into_third + pause) % third;
     const auto thirds_passed = static_cast<std::size_t>((baselines.into_third + pause) / third);
     for (const SavedBaseline& saved : baselines.hosts) {
-        hosts_.prepare({&saved.host, 1});
+        hosts_.ask_for(0, saved.host, Part::path);
+        hosts_.prepare(1);
         Host* host = hosts_.obtain(0, Claim::firm, clock_.elapsed());
         if (!host) return;
         for (const std::size_t stage : {0U, 1U}) {
@@ -114,7 +121,6 @@ void Collector::finish() {
 /// By time, because a response is judged by the samples before it, wherever a delivery ends.
 [[gnu::flatten]] void Collector::take_in_turn(std::span<const Sample> samples,
                                               std::span<const Activity> activity) {
-    std::array<HostKey, HostTable::batch> keys;
     std::array<bool, HostTable::batch / 2> is_sample{};
     while (!samples.empty() || !activity.empty()) {
         const Sample* sample = samples.data();
@@ -125,26 +131,25 @@ void Collector::finish() {
                 activity.empty() ||
                 (!samples.empty() && plain(samples[0].time) <= plain(activity[0].time));
             if (is_sample[count]) {
-                put_ends(samples[0], &keys[2 * count]);
+                ask_for_ends(hosts_, 2 * count, samples[0], Part::path);
                 samples = samples.subspan(1);
             } else {
-                put_ends(activity[0], &keys[2 * count]);
+                ask_for_ends(hosts_, 2 * count, activity[0], Part::path);
                 activity = activity.subspan(1);
             }
         }
-        hosts_.prepare(std::span{keys}.first(2 * count));
+        hosts_.prepare(2 * count);
         for (std::size_t i = 0; i < count; ++i)
             is_sample[i] ? take_one(*sample++, 2 * i) : take_one(*other++, 2 * i);
     }
 }
 
 [[gnu::flatten]] void Collector::take_traffic(std::span<const Traffic> traffic) {
-    std::array<HostKey, HostTable::batch> keys;
     while (!traffic.empty()) {
-        const auto some = traffic.first(std::min(traffic.size(), keys.size() / 2));
+        const auto some = traffic.first(std::min(traffic.size(), HostTable::batch / 2));
         traffic = traffic.subspan(some.size());
-        for (std::size_t i = 0; i < some.size(); ++i) put_ends(some[i], &keys[2 * i]);
-        hosts_.prepare(std::span{keys}.first(2 * some.size()));
+        for (std::size_t i = 0; i < some.size(); ++i) ask_for_ends(hosts_, 2 * i, some[i], Part::group);
+        hosts_.prepare(2 * some.size());
         for (std::size_t i = 0; i < some.size(); ++i) take_one(some[i], 2 * i);
     }
 }
@@ -158,23 +163,20 @@ void Collector::take_one(const Sample& sample, std::size_t index) {
     Host* host = hosts_.obtain(index, Claim::firm, now);
     const Slot slot =
         slot_of(host, {sample.flow, 0, sample.src_role, sample.interface}, Claim::firm);
-    if (host == nullptr || !std::exchange(host->has_sampled, true)) groups_.note_first_sample(slot);
+    if (host == nullptr || !std::exchange(host->has_sampled, true)) {
+        groups_.note_first_sample(slot);
+        if (host) host->failures.note_answer();
+    }
     std::optional<Duration> added;
     if (host) {
         host->path.move_to(present_third());
         added = host->path.add(sample);
-        host->failures.note_answer();
     }
-    step.push_back({.slot = slot,
-                    .kind = Observation::Kind::sample,
-                    .is_server = sample.src_role == Role::server,
-                    .value = nanos_of(rtt),
-                    .other_value = added ? nanos_of(*added) + 1 : 0});
+    step.add(slot, Observation::of_sample(rtt, added, sample.src_role));
 
     const End other{sample.flow, 1, opposite(sample.src_role), sample.interface};
     const Slot near = slot_of(hosts_.obtain(index + 1, Claim::weak, now), other, Claim::weak);
-    if (near != no_slot)
-        step.push_back({.slot = near, .kind = Observation::Kind::far, .value = nanos_of(rtt)});
+    if (near != no_slot) step.add(near, Observation::of_far_sample(rtt));
 }
 
 void Collector::take_one(const Traffic& traffic, std::size_t index) {
@@ -187,12 +189,7 @@ void Collector::take_one(const Traffic& traffic, std::size_t index) {
                       traffic.interface};
         const Slot slot =
             slot_or_other(hosts_.obtain(index + side, claim, clock_.elapsed()), end, claim);
-        step.push_back(
-            {.slot = slot,
-             .kind = Observation::Kind::traffic,
-             .value =
-                 Observation::traffic_of(traffic.bytes[side ^ 1U], traffic.segments[side ^ 1U]),
-             .other_value = Observation::traffic_of(traffic.bytes[side], traffic.segments[side])});
+        step.add(slot, Observation::of_traffic(traffic, side));
     }
 }
 
@@ -208,13 +205,12 @@ void Collector::take_one(const Activity& activity, std::size_t index) {
     OpenStep& step = step_at(activity.time);
     auto amount = static_cast<std::uint64_t>(plain(activity.amount));
     const auto count = [&](Count which, std::uint64_t by) {
-        step.push_back(
-            {.slot = slot, .kind = Observation::Kind::count, .count = which, .value = by});
+        step.add(slot, Observation::of_count(which, by));
     };
     switch (plain(activity.kind)) {
         case Kind::response:
             amount -= std::min(amount, host ? nanos_of(host->path.present_rtt()) : 0);
-            step.push_back({.slot = slot, .kind = Observation::Kind::response, .value = amount});
+            step.add(slot, Observation::of_response(amount));
             break;
         case Kind::lost_to:
         case Kind::lost_from:
@@ -253,8 +249,7 @@ void Collector::take_failure(const Activity& failure, std::size_t index) {
     const Slot slot = slot_or_other(host, {failure.flow, 0, failure.src_role, failure.interface},
                                     concerns_clients ? Claim::firm : Claim::weak);
     const auto count = [&, &step = step_at(failure.time)](Count which) {
-        step.push_back(
-            {.slot = slot, .kind = Observation::Kind::count, .count = which, .value = 1});
+        step.add(slot, Observation::of_count(which, 1));
     };
     const bool is_refusal = failure.kind == Activity::Kind::refused;
     count(Count::connects);
@@ -308,7 +303,7 @@ inline OpenStep& Collector::step_at(Timestamp time) {
     if (latest_step_ == nullptr || time < latest_step_->first ||
         time - latest_step_->first >= interval_step) [[unlikely]] {
         const auto [step, is_new] = steps_.try_emplace(floor_to(time, interval_step));
-        if (is_new) step->second.swap(spare_step_);
+        if (is_new) std::swap(step->second, spare_step_);
         latest_step_ = &*step;
     }
     return latest_step_->second;
@@ -327,13 +322,13 @@ void Collector::close_before(Timestamp open_step) {
             continue;
         }
         close(start, step);
-        if (step.capacity() > spare_step_.capacity()) step.swap(spare_step_);
+        if (step.capacity() > spare_step_.capacity()) std::swap(step, spare_step_);
         next = steps_.erase(next);
     }
     // The step that has just begun moves into the memory of the closed one, so only one is large.
     if (!steps_.empty() && steps_.begin()->second.capacity() < spare_step_.capacity()) {
         spare_step_ = steps_.begin()->second;
-        spare_step_.swap(steps_.begin()->second);
+        std::swap(spare_step_, steps_.begin()->second);
         spare_step_.clear();
     }
     expire();
@@ -344,13 +339,21 @@ void Collector::close_before(Timestamp open_step) {
 void Collector::close(Timestamp start, OpenStep& step) {
     if (step.empty()) return;
     const TimeRange range{start, start + interval_step};
-    closer_.close(step, range, groups_, [&](Slot slot, const Interval& interval) {
+    const std::span<const Slot> slots = closer_.sort(step, groups_.slots());
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+        if (i + 2 * groups_ahead < slots.size()) {
+            groups_.prefetch_place(slots[i + 2 * groups_ahead]);
+            groups_.prefetch_group(slots[i + groups_ahead]);
+            for (const IntervalSink* sink : interval_sinks_) sink->prefetch(slots[i + groups_ahead]);
+        }
+        const Slot slot = slots[i];
+        const Interval& interval = closer_.add_up(step, slot, range);
         const GroupRef& group = groups_.group(slot);
         groups_.note_use(slot, interval.rtt.count());
         for (IntervalSink* sink : interval_sinks_) sink->observe(group, interval);
         if (!slice_sinks_.empty()) slice_.add(group, interval);
         if (settings_.sums_interfaces) add_to_sum(groups_.interface_of(slot), interval);
-    });
+    }
     step.clear();
     if (slice_sinks_.empty()) return;
     for (std::size_t id = 0; id < sums_.size(); ++id) {
@@ -375,7 +378,7 @@ void Collector::expire() {
     hosts_.expire(clock_.elapsed());
     if (!groups_.is_due(clock_.elapsed())) return;
     for (const auto& [start, step] : steps_) {
-        for (const Observation& observation : step) groups_.note_use(observation.slot, 0);
+        for (const Slot slot : step.slots()) groups_.note_use(slot, 0);
     }
     if (groups_.expire()) ++groups_version_;
 }

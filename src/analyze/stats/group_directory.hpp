@@ -34,8 +34,10 @@ public:
     InterfaceId interface_of(Slot slot) const { return places_[slot].interface; }
     std::size_t slots() const { return places_.size(); }
 
-    /// Starts loading the group's first bytes, and the count of its owners before them.
-    void prefetch(Slot slot) const {
+    void prefetch_place(Slot slot) const { prefetch(&places_[slot]); }
+
+    /// Then starts loading the group's first bytes, and the count of its owners before them.
+    void prefetch_group(Slot slot) const {
         prefetch_bytes<1, std::size_t{0} - 8>(group(slot).get());
         prefetch_bytes<1, 8>(group(slot).get());
     }

@@ -5,13 +5,13 @@
 
 namespace pping {
 
-void HostTable::prepare(std::span<const HostKey> keys) {
-    keys_ = keys;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-        hashes_[i] = hosts_.hash(keys[i]);
-        hosts_.prefetch_slot(hashes_[i]);
+void HostTable::prepare(std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+        likely_[i] = hosts_.guess_address(hashes_[i]);
+        const auto* start = reinterpret_cast<const std::byte*>(likely_[i]);
+        prefetch_bytes<1>(start);
+        prefetch_bytes<1, cache_line>(parts_[i] == Part::path ? start : nullptr);
     }
-    for (std::size_t i = 0; i < keys.size(); ++i) likely_[i] = hosts_.guess(hashes_[i]);
 }
 
 Host* HostTable::admit(std::size_t index, Claim claim, Duration now) {

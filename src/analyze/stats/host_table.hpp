@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <span>
 
 #include "analyze/stats/failure_memory.hpp"
 #include "analyze/stats/group_directory.hpp"
@@ -31,7 +30,8 @@ inline std::uint64_t hash_of(const HostKey& key, std::uint64_t basis) {
         .value();
 }
 
-/// What is remembered of one address, whatever the grouping.
+/// What is remembered of one address, whatever the grouping. In its table's entry, its group ends
+/// the first cache line and `path` the second.
 struct Host {
     /// Its group, which holds while the collector's `groups_version` is this one.
     GroupDirectory::Slot slot = 0;
@@ -52,11 +52,22 @@ public:
     /// How many lookups overlap their cache misses.
     static constexpr std::size_t batch = 64;
 
+    /// How much of a host is about to be used.
+    enum class Part : std::uint8_t { group, path };
+
     /// A host is forgotten after `memory` without a firm claim.
     HostTable(std::size_t limit, Duration memory) : hosts_(limit), limit_(limit), memory_(memory) {}
 
-    /// Starts loading the hosts, of which there are at most `batch`.
-    void prepare(std::span<const HostKey> keys);
+    /// Puts a key at an index below `batch`, and starts loading its place.
+    void ask_for(std::size_t index, const HostKey& key, Part part) {
+        keys_[index] = key;
+        parts_[index] = part;
+        hashes_[index] = hosts_.hash(key);
+        hosts_.prefetch_slot(hashes_[index]);
+    }
+
+    /// Starts loading the hosts of the first `count` keys.
+    void prepare(std::size_t count);
 
     /// The host of one of those keys, until the next call. Null if there is no room.
     Host* obtain(std::size_t index, Claim claim, Duration now) {
@@ -80,15 +91,17 @@ public:
     void expire(Duration now) { hosts_.expire(now); }
 
 private:
-    using Entry = ExpiringTable<HostKey, Host>::Entry;
+    using Hosts = ExpiringTable<HostKey, Host, cache_line>;
+    using Entry = Hosts::Entry;
 
     Host* admit(std::size_t index, Claim claim, Duration now);
 
-    ExpiringTable<HostKey, Host> hosts_;
+    Hosts hosts_;
     std::size_t limit_;
     Duration memory_;
     std::size_t eviction_hand_ = 0;
-    std::span<const HostKey> keys_;
+    std::array<HostKey, batch> keys_{};
+    std::array<Part, batch> parts_{};
     std::array<std::uint64_t, batch> hashes_{};
     std::array<Entry*, batch> likely_{};
 };

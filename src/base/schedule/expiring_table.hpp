@@ -10,16 +10,16 @@ namespace pping {
 
 /// A Value for each of at most `limit` keys, which is forgotten at its deadline. Times are the
 /// scheduler's: what has passed since a start of the caller's choosing.
-template <class Key, class Value>
+template <class Key, class Value, std::size_t Alignment = alignof(std::uint64_t)>
 class ExpiringTable {
 public:
-    struct Entry : Scheduler::Event {
+    struct alignas(Alignment) Entry : Scheduler::Event {
         explicit Entry(const Key& its_key) : key(its_key) {}
 
         Key key;
-        Value value{};
         /// To keep the entry for longer, just raise this; the timer looks again when it fires.
         Duration deadline{};
+        Value value{};
     };
 
     explicit ExpiringTable(std::size_t limit, HashSecret secret = HashSecret::random())
@@ -29,6 +29,7 @@ public:
     std::uint64_t hash(const Key& key) const { return table_.hash(key); }
     void prefetch_slot(std::uint64_t hash) const { table_.prefetch_slot(hash); }
     Entry* guess(std::uint64_t hash) const { return table_.guess(hash); }
+    Entry* guess_address(std::uint64_t hash) const { return table_.guess_address(hash); }
 
     Entry* find(const Key& key, std::uint64_t hash) const { return table_.find(key, hash); }
     Entry* find(const Key& key) const { return find(key, hash(key)); }

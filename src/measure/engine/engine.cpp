@@ -98,8 +98,9 @@ inline std::span<const Frame> Engine::fill(Batch& batch, std::span<const Frame> 
             continue;
         // Segments whose loss nobody counts would pass for a loss of 0.
         batch.packets[i].payload = 0;
-        traffic_->add(batch, i);
+        traffic_->mark(i);
     }
+    if (traffic_) traffic_->add_marked(batch);
     batch.size = 0;
     sum_up();
 }

@@ -22,13 +22,13 @@ public:
         const Segment& segment = batch.packets[index];
         Connection* connection = table_.find(batch, index, !segment.has(tcp_flag::rst));
         if (!connection) {
-            if (traffic_) traffic_->add(batch, index);
+            if (traffic_) traffic_->mark(index);
             return;
         }
         const Phase phase = connection->phase;
         const bool is_first_sight = observe_segment(*connection, segment);
         table_.update_timers(*connection, phase);
-        if (traffic_ && is_first_sight) traffic_->add(batch, index, connection->server);
+        if (traffic_ && is_first_sight) traffic_->mark(index, connection->server);
     }
 
     bool expire() override;
