@@ -47,7 +47,7 @@ public:
     }
 
 private:
-    mutable std::mutex mutex_;
+    static inline std::mutex mutex_;  // one for all, since there are many and it is seldom taken
     AddressSet addresses_;
 };
 

@@ -98,9 +98,13 @@ void Collector::restore(const SavedBaselines& baselines, Duration pause) {
     }
 }
 
-inline std::uint32_t Collector::present_third() const {
-    return static_cast<std::uint32_t>((clock_.elapsed() + into_first_third_) /
-                                      (settings_.baseline / 3));
+inline std::uint32_t Collector::present_third() {
+    const Duration time = clock_.elapsed() + into_first_third_;
+    if (time >= third_ends_) [[unlikely]] {
+        third_ = static_cast<std::uint32_t>(time / (settings_.baseline / 3));
+        third_ends_ = (third_ + std::int64_t{1}) * (settings_.baseline / 3);
+    }
+    return third_;
 }
 
 void Collector::take(const Facts& facts) {

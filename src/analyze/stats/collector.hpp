@@ -94,7 +94,7 @@ private:
 
     Slot slot_of(Host* host, const End& end, Claim claim);
     Slot look_up_group(Host* host, const End& end, Claim claim);
-    std::uint32_t present_third() const;
+    std::uint32_t present_third();
     Slot slot_or_other(Host* host, const End& end, Claim claim);
     Slot overflow(InterfaceId interface);
     OpenStep& step_at(Timestamp time);
@@ -110,6 +110,8 @@ private:
     bool told_of_overflow_ = false;
     CaptureClock clock_;
     Duration into_first_third_{};
+    std::uint32_t third_ = 0;  // of --baseline
+    Duration third_ends_{};
     HostTable hosts_;
     GroupDirectory groups_;
     std::uint32_t groups_version_ = 1;

@@ -26,7 +26,7 @@ bool looks_like_long_timer(Duration excess) {
 
 }  // namespace
 
-std::optional<Duration> PathDelay::add(const Sample& sample) {
+[[gnu::flatten]] Duration PathDelay::judge(const Sample& sample) {
     const Duration rtt = sample.rtt;
     const auto [excess, is_lower_bound] = excess_of(sample.stage, rtt);
     const Duration tolerance = tolerance_of(rtt - excess);
@@ -37,14 +37,14 @@ std::optional<Duration> PathDelay::add(const Sample& sample) {
         return least;
     };
 
-    std::optional<Duration> added;
+    Duration added = no_evidence;
     if (sample.ack_timing == AckTiming::prompt) {
         // A SYN-ACK never waits. Any other answer could have, for a busy reader or TCP_QUICKACK.
         const bool is_syn_ack = sample.stage == Stage::handshake && sample.src_role == Role::server;
         added = least_with(is_syn_ack ? 0 : 2);
         lone_in_a_row_ = 0;
         has_answered_promptly_ = true;
-        present_rtt_ = saturated(rtt - excess + *added);
+        present_rtt_ = saturated(rtt - excess + added);
     } else {
         if (lone_studied_ < answers_to_study && excess <= longest_ack_timer) {
             ++lone_studied_;
@@ -57,8 +57,8 @@ std::optional<Duration> PathDelay::add(const Sample& sample) {
     earlier_ = {saturated(excess), earlier_[0], earlier_[1]};
     earlier_count_ = static_cast<std::uint8_t>(std::min(earlier_count_ + 1, 3));
 
-    const bool proves_nothing = added && is_lower_bound && *added <= tolerance;
-    return proves_nothing || rtt - excess >= Baseline::longest ? std::nullopt : added;
+    const bool proves_nothing = is_lower_bound && added <= tolerance;
+    return proves_nothing || rtt - excess >= Baseline::longest ? no_evidence : added;
 }
 
 void PathDelay::start_anew() {
@@ -88,7 +88,7 @@ PathDelay::Excess PathDelay::excess_of(Stage stage, Duration rtt) {
 }
 
 /// `excess` is the least of four answers in a row that may each have waited for the ACK timer.
-std::optional<Duration> PathDelay::judge_lone_answer(Duration excess, Duration tolerance) const {
+Duration PathDelay::judge_lone_answer(Duration excess, Duration tolerance) const {
     const Duration timer = lone_studied_ < answers_to_study
                                ? longest_ack_timer
                                : std::max<Duration>(usual_ack_timer, 1ms * longest_wait_ms_ + 5ms);
@@ -96,7 +96,7 @@ std::optional<Duration> PathDelay::judge_lone_answer(Duration excess, Duration t
     // A few lone answers say too little of the path for a slow one to prove a queue.
     const bool is_path_known = has_answered_promptly_ || lone_studied_ >= answers_for_baseline;
     if (is_path_known && excess > timer && !looks_like_long_timer(excess)) return excess;
-    return std::nullopt;
+    return no_evidence;
 }
 
 }  // namespace pping

@@ -21,7 +21,10 @@ public:
     }
 
     /// The sample's added delay, if it is evidence of one or of none.
-    std::optional<Duration> add(const Sample& sample);
+    std::optional<Duration> add(const Sample& sample) {
+        const Duration added = judge(sample);
+        return added == no_evidence ? std::nullopt : std::optional{added};
+    }
 
     /// The best guess at its RTT now, without waits; 0 if there is none.
     Duration present_rtt() const { return Duration{present_rtt_}; }
@@ -32,13 +35,17 @@ public:
     Baseline& baseline(Stage stage) { return baselines_[static_cast<std::size_t>(stage)]; }
 
 private:
+    /// GCC returns a std::optional through memory, which stalls for longer than `judge` takes.
+    static constexpr Duration no_evidence = Duration::max();
+
     struct Excess {
         Duration delay;
         bool is_lower_bound;  // its baseline may itself hold a queue
     };
 
+    Duration judge(const Sample& sample);
     Excess excess_of(Stage stage, Duration rtt);
-    std::optional<Duration> judge_lone_answer(Duration excess, Duration tolerance) const;
+    Duration judge_lone_answer(Duration excess, Duration tolerance) const;
 
     std::array<Baseline, 2> baselines_;  // by Stage
     std::uint32_t third_ = 0;

@@ -57,6 +57,12 @@ void merge_each(std::span<const SliceRef> slices, TimeRange range, const Merging
         void look() {
             order = next == std::to_address(slice->cells().end()) ? UINT64_MAX : next->order;
         }
+
+        void prefetch_group() const {
+            constexpr std::ptrdiff_t ahead = 6;
+            if (std::to_address(slice->cells().end()) - next > ahead)
+                prefetch_bytes<2 * cache_line>(next[ahead].group.get());
+        }
     };
     std::vector<Cursor> cursors;
     for (const SliceRef& slice : slices) {
@@ -78,6 +84,7 @@ void merge_each(std::span<const SliceRef> slices, TimeRange range, const Merging
             count += std::size_t{cursor.order == order};
         }
         const GroupRef& group = holders.front()->next->group;
+        holders.front()->prefetch_group();
         const bool is_wanted = !merging.accepts || merging.accepts(*group);
         for (Cursor* cursor : std::span{holders}.first(count)) {
             // The CPU does not follow so many streams by itself.
