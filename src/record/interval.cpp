@@ -17,6 +17,7 @@ char* pack_field(char* to, const Histogram& histogram) { return histogram.pack(t
 /// A bit for each count that is not 0, and then those counts.
 char* pack_field(char* to, const Counts& counts) {
     unsigned present = 0;
+#pragma GCC unroll 16
     for (std::size_t i = 0; i < kinds_of_count; ++i)
         present |= unsigned{counts.counts[i] != 0} << i;
     to = write_varint(to, present);

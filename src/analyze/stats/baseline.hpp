@@ -21,7 +21,8 @@ public:
 
     bool is_known() const { return least() <= longest; }
     Duration least() const {
-        return Duration{std::min(std::min(by_part_[0], by_part_[1]), std::min(by_part_[2], by_part_[3]))};
+        return Duration{
+            std::min(std::min(by_part_[0], by_part_[1]), std::min(by_part_[2], by_part_[3]))};
     }
 
     /// In thirds.

@@ -152,7 +152,8 @@ void Collector::finish() {
     while (!traffic.empty()) {
         const auto some = traffic.first(std::min(traffic.size(), HostTable::batch / 2));
         traffic = traffic.subspan(some.size());
-        for (std::size_t i = 0; i < some.size(); ++i) ask_for_ends(hosts_, 2 * i, some[i], Part::group);
+        for (std::size_t i = 0; i < some.size(); ++i)
+            ask_for_ends(hosts_, 2 * i, some[i], Part::group);
         hosts_.prepare(2 * some.size());
         for (std::size_t i = 0; i < some.size(); ++i) take_one(some[i], 2 * i);
     }
@@ -348,7 +349,8 @@ void Collector::close(Timestamp start, OpenStep& step) {
         if (i + 2 * groups_ahead < slots.size()) {
             groups_.prefetch_place(slots[i + 2 * groups_ahead]);
             groups_.prefetch_group(slots[i + groups_ahead]);
-            for (const IntervalSink* sink : interval_sinks_) sink->prefetch(slots[i + groups_ahead]);
+            for (const IntervalSink* sink : interval_sinks_)
+                sink->prefetch(slots[i + groups_ahead]);
         }
         const Slot slot = slots[i];
         const Interval& interval = closer_.add_up(step, slot, range);

@@ -7,10 +7,13 @@ namespace pping {
 
 void HostTable::prepare(std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
+        hashes_[i] = hosts_.hash(keys_[i]);
+        hosts_.prefetch_slot(hashes_[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
         likely_[i] = hosts_.guess_address(hashes_[i]);
-        const auto* start = reinterpret_cast<const std::byte*>(likely_[i]);
-        prefetch_bytes<1>(start);
-        prefetch_bytes<1, cache_line>(parts_[i] == Part::path ? start : nullptr);
+        prefetch_bytes<1>(likely_[i]);
+        if (parts_[i] == Part::path) prefetch_bytes<1, cache_line>(likely_[i]);
     }
 }
 

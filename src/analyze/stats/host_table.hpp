@@ -24,8 +24,7 @@ struct HostKey {
 };
 
 inline std::uint64_t hash_of(const HostKey& key, std::uint64_t basis) {
-    Fnv1a hash{basis};
-    hash.add<2>(&key.interface);
+    Fnv1a hash{basis + key.interface};
     return (key.family == Family::ipv4 ? hash.add<4>(&key.address) : hash.add<16>(&key.address))
         .value();
 }
@@ -58,12 +57,10 @@ public:
     /// A host is forgotten after `memory` without a firm claim.
     HostTable(std::size_t limit, Duration memory) : hosts_(limit), limit_(limit), memory_(memory) {}
 
-    /// Puts a key at an index below `batch`, and starts loading its place.
+    /// Puts a key at an index below `batch`.
     void ask_for(std::size_t index, const HostKey& key, Part part) {
         keys_[index] = key;
         parts_[index] = part;
-        hashes_[index] = hosts_.hash(key);
-        hosts_.prefetch_slot(hashes_[index]);
     }
 
     /// Starts loading the hosts of the first `count` keys.

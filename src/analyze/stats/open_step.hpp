@@ -40,7 +40,9 @@ private:
     Observation(Kind kind, std::uint64_t value, std::uint64_t detail)
         : value_(value), detail_and_kind_(detail << 8 | static_cast<std::uint8_t>(kind)) {}
 
-    static std::uint64_t nanos_of(Duration time) { return static_cast<std::uint64_t>(time.count()); }
+    static std::uint64_t nanos_of(Duration time) {
+        return static_cast<std::uint64_t>(time.count());
+    }
 
     std::uint64_t value_;
     std::uint64_t detail_and_kind_;

@@ -16,7 +16,8 @@ void TrafficLog::prepare(const Batch& batch) {
 [[gnu::hot, gnu::flatten]] void TrafficLog::add_marked(const Batch& batch) {
     const auto marked = std::span{marked_}.first(std::exchange(marked_count_, 0));
     for (const Mark mark : marked)
-        prefetch(records_.data() + std::min<std::size_t>(place_of(batch, mark.index), records_.size()));
+        prefetch(records_.data() +
+                 std::min<std::size_t>(place_of(batch, mark.index), records_.size()));
     for (const auto [index, server] : marked) {
         const Packet& packet = batch.packets[index];
         if (packet.time < step_ || packet.time - step_ >= interval_step) [[unlikely]]

@@ -21,7 +21,8 @@ public:
 
     /// Marks a packet of the batch to be counted. `server` is the end that accepted the connection.
     void mark(std::size_t index, unsigned server = 0) {
-        marked_[marked_count_++] = {static_cast<std::uint8_t>(index), static_cast<std::uint8_t>(server)};
+        marked_[marked_count_++] = {static_cast<std::uint8_t>(index),
+                                    static_cast<std::uint8_t>(server)};
     }
 
     /// Counts those together, so that their cache misses overlap.
