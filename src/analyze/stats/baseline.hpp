@@ -16,7 +16,7 @@ class Baseline {
 public:
     static constexpr std::size_t parts = 4;
 
-    /// Longer RTTs count as this long, which keeps a host in two cache lines.
+    /// Longer RTTs count as this long, which keeps what a sample reads in two cache lines.
     static constexpr Duration longest{std::numeric_limits<std::uint32_t>::max() - 1};
 
     bool is_known() const { return least() <= longest; }
