@@ -37,17 +37,17 @@ constexpr bool is_collective_name(std::string_view name) {
 class GroupAddresses {
 public:
     AddressSet read() const {
-        const std::scoped_lock lock{mutex_};
+        const std::scoped_lock lock{mutex};
         return addresses_;
     }
 
     void replace(AddressSet addresses) {
-        const std::scoped_lock lock{mutex_};
+        const std::scoped_lock lock{mutex};
         addresses_ = std::move(addresses);
     }
 
 private:
-    static inline std::mutex mutex_;  // one for all, since there are many and it is seldom taken
+    static inline std::mutex mutex;  // one for all, since there are many and it is seldom taken
     AddressSet addresses_;
 };
 

@@ -21,8 +21,10 @@ public:
 
     bool is_known() const { return least() <= longest; }
     Duration least() const {
-        return Duration{
-            std::min(std::min(by_part_[0], by_part_[1]), std::min(by_part_[2], by_part_[3]))};
+        // In pairs: a list of all four would be copied and looped over for each sample.
+        const std::uint32_t newer = std::min(by_part_[0], by_part_[1]);
+        const std::uint32_t older = std::min(by_part_[2], by_part_[3]);
+        return Duration{std::min(newer, older)};
     }
 
     /// In thirds.
