@@ -190,6 +190,7 @@ def test_a_tunnel_on_another_port_is_named_and_then_read(kind, name):
     [
         (lambda n: tagged(ethernet(bytes(50), 0x88E5), 0x8100), "ethertype 0x88e5 (9 packets)"),
         (lambda n: ethernet(ip("10.0.0.1", "10.0.0.2", bytes(50), 50)), "IP protocol 50 (9 "),
+        (lambda n: ethernet(ip("fe80::1", "ff02::2", bytes(8), 58)), "IP protocol 58 (9 "),
         (lambda n: udp(bytes(50), 60000, source=2000 + n), "UDP port 60000 (9 packets)"),
         (lambda n: udp(bytes(50), 60000, source=7000), "UDP port 7000 (9 packets)"),
     ],

@@ -70,9 +70,9 @@ void LineConsumer::finish() {
 }
 
 bool LineConsumer::report() const {
-    const std::string failure = writer_.failure();
+    const std::string failure = writer_.output().failure();
     if (!failure.empty()) notify_(failure);
-    if (writer_.lost_records() > 0 && !writer_.is_closed())
+    if (writer_.lost_records() > 0 && !writer_.output().is_closed())
         notify_(fmt::format("{} records were lost because they could not be written",
                             writer_.lost_records()));
     return failure.empty();
@@ -88,15 +88,16 @@ void LineConsumer::follow_labels(const Facts& facts) {
 
 void LineConsumer::check_writer() {
     lost_records_.store(writer_.lost_records(), std::memory_order_relaxed);
-    if (settings_.input.is_live() ? writer_.is_closed() : writer_.has_failed()) control_.stop();
-    if (told_of_failure_ == writer_.has_failed() || control_.is_stopping()) return;
+    if (settings_.input.is_live() ? writer_.output().is_closed() : writer_.output().has_failed())
+        control_.stop();
+    if (told_of_failure_ == writer_.output().has_failed() || control_.is_stopping()) return;
     if (told_of_failure_) {
         notify_(fmt::format("writing has resumed; {} records lost so far", writer_.lost_records()));
     } else {
         // A nearly full disk can fail and recover with every flush.
         if (steady_time() < quiet_until_) return;
         quiet_until_ = steady_time() + 10s;
-        notify_(writer_.failure() + ". Until then, records are lost");
+        notify_(writer_.output().failure() + ". Until then, records are lost");
     }
     told_of_failure_ = !told_of_failure_;
 }

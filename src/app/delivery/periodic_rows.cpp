@@ -38,7 +38,7 @@ void PeriodicRows::reach(Timestamp time) {
         next = is_due ? periods_.erase(next) : std::next(next);
     }
     log_.flush();
-    if (is_live_ ? log_.is_closed() : log_.has_failed()) control_.stop();
+    if (is_live_ ? log_.output().is_closed() : log_.output().has_failed()) control_.stop();
 }
 
 void PeriodicRows::finish() {

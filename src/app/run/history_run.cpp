@@ -100,7 +100,8 @@ bool HistoryRun::write_rows() {
         history_.each_step(query_, settings_.rows.every,
                            [&](const Group& group, const Interval& interval) {
                                if (++rows % 256 == 0) control_.take_signals();
-                               if (control_.is_stopping() || log.has_failed()) throw Interrupted{};
+                               if (control_.is_stopping() || log.output().has_failed())
+                                   throw Interrupted{};
                                const Totals totals{interval, trouble.of(group, interval.range)};
                                log.add(group, totals, interval.range, node);
                                are_longer |= interval.range.length() > settings_.rows.every;

@@ -82,8 +82,8 @@ std::string other_protocols_text(const InterfaceHealth& seen, Protocols protocol
 }  // namespace
 
 std::string why_no_samples(const InterfaceHealth& seen, const Settings& settings) {
-    return main_reason(seen, settings) + commonest_skipped_text(seen.counters) +
-           other_protocols_text(seen, settings.engine.protocols);
+    return main_reason(seen, settings) + other_protocols_text(seen, settings.engine.protocols) +
+           commonest_skipped_text(seen.counters);
 }
 
 }  // namespace pping

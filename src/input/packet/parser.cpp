@@ -56,7 +56,7 @@ void copy_frame_fields(const Frame& frame, Packet& packet) {
     }
     if (next == stop(Verdict::not_tcp)) {
         if (ip_payload) layer::datagram(*ip_payload, ip_number);
-        skipped_.add(last, packet);
+        skipped_.add(last, ip_number, packet);
     }
     if (tenants_ && ip_payload && packet.is_ip) tenants_->assign(ip_payload->tags, packet);
     return static_cast<Verdict>(number_of(next));

@@ -13,8 +13,8 @@ namespace pping {
 /// the user a tunnel that the parser does not know.
 class SkippedTraffic {
 public:
-    /// `last` is the protocol at which the parser stopped.
-    void add(Protocol last, const Packet& packet) {
+    /// `last` is the protocol at which the parser stopped, and `ip_number` the last that IP named.
+    void add(Protocol last, std::uint8_t ip_number, const Packet& packet) {
         const FlowKey& key = packet.connection;
         if (registry_of(last) == Registry::ethertype) {
             count(Kind::ethertype, number_of(number_of(last) <= longest_llc_frame ? to_llc : last));
@@ -23,7 +23,7 @@ public:
             count(Kind::udp_port, key.src_port);
             if (key.dst_port != key.src_port) count(Kind::udp_port, key.dst_port);
         } else if (packet.is_ip && key.transport != no_transport) {
-            count(Kind::ip_protocol, static_cast<std::uint16_t>(key.transport));
+            count(Kind::ip_protocol, ip_number);
         }
     }
 

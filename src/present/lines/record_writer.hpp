@@ -8,8 +8,8 @@
 
 #include "base/error.hpp"
 #include "base/required.hpp"
-#include "present/lines/destination.hpp"
 #include "present/lines/encoder.hpp"
+#include "present/lines/log_output.hpp"
 #include "present/lines/rate_limiter.hpp"
 
 namespace pping {
@@ -38,36 +38,23 @@ public:
     void flush();
     bool has_unflushed() const { return buffer_.size() > 0; }
 
-    /// Goes on in whatever file now has the log's path. Keeps the old one if that fails.
     void reopen();
 
-    /// The latest write did not succeed.
-    bool has_failed() const { return error_ != 0; }
-
-    /// The reader has gone, which ends a run without being an error.
-    bool is_closed() const;
-
-    /// What is wrong and what to do, if the latest write failed in another way; else empty.
-    std::string failure() const;
-
+    const LogOutput& output() const { return output_; }
     std::uint64_t lost_records() const { return lost_records_; }
 
 private:
-    Destination open();
     bool write_preamble();
     void flush_if_full();
 
     OutputSettings settings_;
-    Wait wait_;
-    Notify notify_;
     Encoder encoder_;
-    Destination destination_;
+    LogOutput output_;
     std::unique_ptr<RateLimiter> limiter_;
     Buffer buffer_;
     std::size_t interfaces_named_ = 0;
     bool header_is_written_ = false;
     bool names_are_written_ = false;
-    int error_ = 0;
     std::uint64_t lost_records_ = 0;
 };
 

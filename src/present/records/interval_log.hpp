@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "base/error.hpp"
-#include "present/lines/destination.hpp"
 #include "present/lines/format.hpp"
+#include "present/lines/log_output.hpp"
 #include "present/records/json.hpp"
 
 namespace pping {
@@ -28,28 +27,20 @@ public:
     void add(const Group& group, Totals totals, TimeRange range, std::string_view node);
     void flush();
 
-    /// Goes on in whatever file now has the path. Keeps the old one if that fails.
     void reopen();
 
-    /// The latest write did not succeed, be it only that the reader has gone.
-    bool has_failed() const { return error_ != 0; }
-    bool is_closed() const;
+    const LogOutput& output() const { return output_; }
 
     /// At the end: says what could not be written. False if that is an error.
     bool report() const;
 
 private:
     Json object_of(const Row& row, std::string_view node) const;
-    Destination open();
 
     const IntervalLogSettings settings_;
-    const Wait wait_;
     const Notify notify_;
-    const std::string header_;
-    std::optional<std::size_t> fewer_columns_;  // in a CSV file that an earlier release began
-    Destination destination_;
+    LogOutput output_;
     std::string text_;
-    int error_ = 0;
     std::uint64_t lost_rows_ = 0;
 };
 
