@@ -125,6 +125,13 @@ def test_rows_that_cannot_be_written_are_an_error(capture):
         assert "No space" in run("-r", capture, "--every", 60, stdout=full, code=1).stderr
 
 
+@pytest.mark.parametrize("flags", [["-m"], ["--every", 60]])
+def test_only_a_full_disk_is_said_to_need_space(capture, flags):
+    with open("/dev/null") as read_only:
+        message = run("-r", capture, *flags, stdout=read_only, code=1).stderr
+    assert "Bad file descriptor; write elsewhere" in message
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
