@@ -36,8 +36,8 @@ using Part = HostTable::Part;
 /// For the fact's `flow.src` at that index, and its `flow.dst` at the next.
 template <class Fact>
 void ask_for_ends(HostTable& hosts, std::size_t index, const Fact& fact, Part of_src) {
-    hosts.ask_for(index, {fact.flow.src, fact.interface, fact.flow.family}, of_src);
-    hosts.ask_for(index + 1, {fact.flow.dst, fact.interface, fact.flow.family}, Part::group);
+    hosts.ask_for(index, fact.flow.src, fact.interface, fact.flow.family, of_src);
+    hosts.ask_for(index + 1, fact.flow.dst, fact.interface, fact.flow.family, Part::group);
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ void Collector::restore(const SavedBaselines& baselines, Duration pause) {
     into_first_third_ = (baselines.into_third + pause) % third;
     const auto thirds_passed = static_cast<std::size_t>((baselines.into_third + pause) / third);
     for (const SavedBaseline& saved : baselines.hosts) {
-        hosts_.ask_for(0, saved.host, Part::path);
+        hosts_.ask_for(0, saved.host.address, saved.host.interface, saved.host.family, Part::path);
         hosts_.prepare(1);
         Host* host = hosts_.obtain(0, Claim::firm, clock_.elapsed());
         if (!host) return;

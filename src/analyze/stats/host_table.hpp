@@ -57,9 +57,13 @@ public:
     /// A host is forgotten after `memory` without a firm claim.
     HostTable(std::size_t limit, Duration memory) : hosts_(limit), limit_(limit), memory_(memory) {}
 
-    /// Puts a key at an index below `batch`.
-    void ask_for(std::size_t index, const HostKey& key, Part part) {
-        keys_[index] = key;
+    /// Puts a key at an index below `batch`. Field by field: to copy a key that has just been put
+    /// together stalls the CPU.
+    void ask_for(std::size_t index, const AddressBytes& address, InterfaceId interface,
+                 Family family, Part part) {
+        keys_[index].address = address;
+        keys_[index].interface = interface;
+        keys_[index].family = family;
         parts_[index] = part;
     }
 

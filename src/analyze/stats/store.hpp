@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "record/finding.hpp"
@@ -17,7 +17,7 @@ struct Query {
     /// Null for every group.
     std::function<bool(const Group&)> accepts = nullptr;
     /// If there are any, only the groups of exactly these names, which a store can find quickly.
-    std::set<std::string, std::less<>> names{};
+    std::unordered_set<std::string> names{};
 
     bool wants(const Group& group) const {
         return (names.empty() || names.contains(group.name)) && (!accepts || accepts(group));

@@ -73,6 +73,13 @@ Outputs::Outputs(const Settings& settings, InterfaceNames& interfaces, Control& 
     if (settings.lines.output.format != Format::none) delivery_.add(*lines_);
 }
 
+/// To free every group would only delay the exit. So the analysis is left to the system, where a
+/// leak checker still sees it, unless it has a history to close.
+Outputs::~Outputs() {
+    [[maybe_unused]] static const Analysis* volatile left = nullptr;
+    if (!settings_.history) left = analysis_.release();
+}
+
 void Outputs::reload() {
     delivery_.reopen();
     names_.reload();

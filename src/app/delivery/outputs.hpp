@@ -18,6 +18,7 @@ public:
     /// Opens every file and listener, and starts no thread. Throws Failure.
     Outputs(const Settings& settings, InterfaceNames& interfaces, Control& control,
             Console& console);
+    ~Outputs();
 
     Delivery& delivery() { return delivery_; }
 
